@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo install lint test
+
+demo: install
+	"$(BIN)/snakemake" demo
+	@echo "The demo's tables and figures are in $(CURDIR)/demo/results"
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+lint: install
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" src
+	"$(BIN)/snakemake" --lint
+
+test: install
+	"$(BIN)/pytest" --numprocesses 2 --dist loadgroup

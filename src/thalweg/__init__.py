@@ -1,0 +1,1 @@
+"""Water models with honest uncertainty, as one reproducible pipeline."""

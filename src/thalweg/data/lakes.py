@@ -1,0 +1,92 @@
+"""Readers of lake files. Each gives the same kind of dataset: daily weather by `time`, and the
+process model's and the observed temperature by `time` and `depth`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thalweg.errors import InputError
+
+WEATHER = {
+    "AirTemp": ("air_temperature", "degC"),
+    "ShortWave": ("shortwave", "W m-2"),
+    "LongWave": ("longwave", "W m-2"),
+    "RelHum": ("humidity", "percent"),
+    "WindSpeed": ("wind", "m s-1"),
+    "Rain": ("rain", "m day-1"),
+    "Snow": ("snow", "m day-1"),
+    "InFlowRate": ("inflow", "m3 s-1"),
+    "InFlowTemp": ("inflow_temperature", "degC"),
+    "SSSFlowRate": ("oxygenation_flow", "m3 s-1"),
+    "ice": ("ice", "1"),
+}
+DEPTH_TOLERANCE = 0.005  # m; depths of a third of a metre are written with two decimals
+
+
+def read_mendota(weather: Path, glm: Path, profiles: Path) -> xr.Dataset:
+    modelled = pd.read_feather(glm)
+    modelled.index = pd.DatetimeIndex(modelled["DateTime"]).tz_localize(None)
+    drivers = pd.read_feather(weather)
+    drivers.index = pd.to_datetime(drivers["time"])
+    observed = pd.read_feather(profiles).rename(columns={"DateTime": "time", "Depth": "depth"})
+    return _assemble(
+        drivers.join(modelled["ice"]),
+        modelled.filter(like="temp_").rename(columns=lambda name: float(name[len("temp_") :])),
+        observed,
+    )
+
+
+def read_fcr(weather: Path, glm: Path, profiles: Path) -> xr.Dataset:
+    drivers = _read_csv(weather).set_index("time")
+    drivers["Rain"] /= 24  # as published it sums to 23–34 m a year, 24 times the real amount
+    observed = _read_csv(profiles).rename(columns={"temp_observed": "temp"})
+    return _assemble(drivers, _by_depth(_read_csv(glm)), observed)
+
+
+def read_synthetic(weather: Path, glm: Path, profiles: Path) -> xr.Dataset:
+    drivers = _read_csv(weather).set_index("time")
+    return _assemble(drivers, _by_depth(_read_csv(glm)), _read_csv(profiles))
+
+
+def _read_csv(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path)
+        return table.assign(time=pd.to_datetime(table["time"], format="ISO8601"))
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{path} is not a table with ISO dates under 'time': {error}") from None
+
+
+def _by_depth(table: pd.DataFrame) -> pd.DataFrame:
+    return table.pivot_table(index="time", columns="depth", values="temp")
+
+
+def _assemble(drivers: pd.DataFrame, modelled: pd.DataFrame, observed: pd.DataFrame) -> xr.Dataset:
+    """Put everything on the process model's days and depths. Observations off them are left out."""
+    days = pd.date_range(modelled.index.min(), modelled.index.max(), unit="ns")
+    modelled = modelled.reindex(days).sort_index(axis="columns")
+    depths = modelled.columns.to_numpy(float)
+    drivers = drivers.reindex(days).filter(list(WEATHER)).astype(float)
+    for name, table in (("weather", drivers), ("process model's output", modelled)):
+        if (gaps := table.isna().stack()).any():
+            day, column = gaps.idxmax()
+            raise InputError(f"the lake's {name} has no value for {column} on {day:%Y-%m-%d}")
+
+    level = pd.Index(depths).get_indexer(observed["depth"], "nearest", tolerance=DEPTH_TOLERANCE)
+    observed = observed.assign(
+        time=pd.to_datetime(observed["time"]).dt.normalize(),
+        depth=np.where(level >= 0, depths[level], np.nan),
+    )
+    temperature = _by_depth(observed).reindex(index=days, columns=depths)
+    return xr.Dataset(
+        {
+            **{
+                WEATHER[column][0]: ("time", values.to_numpy(), {"units": WEATHER[column][1]})
+                for column, values in drivers.items()
+            },
+            "glm": (("time", "depth"), modelled.to_numpy(float), {"units": "degC"}),
+            "temperature": (("time", "depth"), temperature.to_numpy(float), {"units": "degC"}),
+        },
+        coords={"time": days, "depth": ("depth", depths, {"units": "m"})},
+    )

@@ -1,0 +1,110 @@
+"""The training loop: Adam on a one-cycle schedule, resumable, keeping each run's best weights."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from tqdm import trange
+
+from thalweg.atomic import staged
+
+STEPS_BETWEEN_CHECKS = 50
+WARM_UP = 0.15  # share of the steps
+MAX_GRADIENT_NORM = 1.0
+
+Weights = dict[str, np.ndarray]
+
+
+def train(
+    network: nn.Module,
+    loss: Callable[[int], Tensor],
+    steps: int,
+    learning_rate: float,
+    validation_loss: Callable[[], Tensor] | None = None,
+    checkpoint: Path | None = None,
+    weight_decay: float = 0,
+) -> None:
+    """Fit `network` in place.
+
+    `loss(step)` gives one loss per run and must draw its random numbers from the step's number,
+    so that a resumed training equals an unbroken one. With several runs, every parameter has the
+    run as its first dimension. Each run ends with the weights that had its lowest validation
+    loss, or with the last ones.
+    """
+    parameters = list(network.parameters())
+    state: dict[str, Tensor] = {}
+    if checkpoint and checkpoint.exists():
+        state = load_file(checkpoint)
+        _assign(parameters, state["weights"])
+        print(f"Resuming from step {int(state['step'])} of {steps}.", flush=True)
+
+    done = int(state.get("step", 0))
+    for step in trange(done, steps, desc="Training", leave=False, disable=None):
+        losses = loss(step)
+        state = state or _initial_state(_flatten(parameters, len(losses)))
+        gradient = _flatten(torch.autograd.grad(losses.sum(), parameters), len(losses))
+        _adam_step(state, gradient, learning_rate * _one_cycle(step / steps), weight_decay)
+        _assign(parameters, state["weights"])
+        if (step + 1) % STEPS_BETWEEN_CHECKS == 0 or step + 1 == steps:
+            _keep_best(state, validation_loss)
+            if checkpoint:
+                with staged(checkpoint) as draft:
+                    save_file(state, draft)
+    _assign(parameters, state["best"])
+
+
+def export(network: nn.Module) -> Weights:
+    return {name: value.contiguous().numpy() for name, value in network.state_dict().items()}
+
+
+def restore(network: nn.Module, weights: Weights) -> None:
+    network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+
+def _initial_state(weights: Tensor) -> dict[str, Tensor]:
+    return {
+        "step": torch.tensor(0),
+        "weights": weights,
+        "mean": torch.zeros_like(weights),
+        "square": torch.zeros_like(weights),
+        "best": weights.clone(),
+        "best_loss": torch.full((len(weights),), math.inf),
+    }
+
+
+def _adam_step(state: dict[str, Tensor], gradient: Tensor, rate: float, decay: float) -> None:
+    """AdamW on (run, parameter). Clipping is per run, which torch's own cannot do."""
+    gradient *= (MAX_GRADIENT_NORM / gradient.norm(dim=1, keepdim=True)).clamp(max=1)
+    count = int(state["step"].add_(1))
+    mean = state["mean"].lerp_(gradient, 1 - 0.9) / (1 - 0.9**count)
+    square = state["square"].lerp_(gradient**2, 1 - 0.999) / (1 - 0.999**count)
+    state["weights"] -= rate * (mean / (square.sqrt() + 1e-8) + decay * state["weights"])
+
+
+def _one_cycle(progress: float) -> float:
+    if progress < WARM_UP:
+        return 0.05 + 0.95 * progress / WARM_UP
+    return (1 + math.cos(math.pi * (progress - WARM_UP) / (1 - WARM_UP))) / 2
+
+
+@torch.no_grad()
+def _keep_best(state: dict[str, Tensor], validation_loss: Callable[[], Tensor] | None) -> None:
+    losses = validation_loss() if validation_loss else torch.zeros_like(state["best_loss"])
+    better = losses <= state["best_loss"]
+    state["best"][better] = state["weights"][better]
+    state["best_loss"][better] = losses[better]
+
+
+def _flatten(tensors: tuple[Tensor, ...] | list[nn.Parameter], runs: int) -> Tensor:
+    return torch.cat([tensor.detach().reshape(runs, -1) for tensor in tensors], dim=1)
+
+
+@torch.no_grad()
+def _assign(parameters: list[nn.Parameter], flat: Tensor) -> None:
+    sizes = [parameter.numel() // len(flat) for parameter in parameters]
+    for parameter, values in zip(parameters, flat.split(sizes, dim=1), strict=True):
+        parameter.copy_(values.reshape(parameter.shape))

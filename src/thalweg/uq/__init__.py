@@ -1,0 +1,1 @@
+"""Scores and summaries of samples."""
