@@ -1,0 +1,81 @@
+"""Trains the runs of one network on one fraction of a lake's training dates."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import xarray as xr
+from pydantic import ImportString
+from torch import Tensor
+
+from thalweg.lake.models.base import ProfileNetwork, masked_mse
+from thalweg.lake.settings import Training
+from thalweg.nn.ensemble import Dropout, Noise, weight_norm
+from thalweg.nn.training import Weights, export, train
+
+# Keys that keep the random streams of one seed apart.
+DATES, WEIGHTS, BATCHES, VALIDATION = range(4)
+
+
+def fit(
+    lake: xr.Dataset,
+    network: ImportString[type[ProfileNetwork]],
+    fraction: int,
+    settings: Training,
+    physics_weight: float = 1.0,
+    runs: Sequence[int] | None = None,
+    checkpoint: Path | None = None,
+) -> Weights:
+    """The weights of the numbered `runs` (all by default), each on its own `fraction` percent."""
+    runs = runs or range(settings.runs)
+    training = lake.sel(time=~lake["test"])
+    features = torch.tensor(training["features"].values)
+    # One more date, without observations, pads the runs' lists of dates to one length.
+    blank = len(features)
+    features = torch.cat([features, features[:1]])
+    temperature = torch.tensor(training["temperature"].values, dtype=torch.float32)
+    temperature = torch.cat([temperature, torch.full_like(temperature[:1], torch.nan)])
+
+    def gather(dates: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+        longest = max(map(len, dates))
+        index = np.stack([np.pad(d, (0, longest - len(d)), constant_values=blank) for d in dates])
+        return features[index].permute(0, 3, 2, 1), temperature[index].mT
+
+    counts = training["temperature"].count("depth").values
+    streams = Noise(runs, settings.seed, DATES).streams
+    splits = [draw_dates(counts, fraction, settings.validation_share, rng) for rng in streams]
+    fitted, held_out = zip(*splits, strict=True)
+    model = network(features.shape[-1], Noise(runs, settings.seed, WEIGHTS))
+    model.set_scales(gather(fitted)[1])
+
+    def loss(step: int) -> Tensor:
+        noise = Noise(runs, settings.seed, BATCHES, step)
+        batches = zip(noise.streams, fitted, strict=True)
+        x, y = gather([np.resize(rng.permutation(d), settings.batch_dates) for rng, d in batches])
+        predicted = model(x, Dropout(noise, settings.dropout, settings.input_dropout))
+        return (
+            settings.temperature_weight * masked_mse(predicted.temperature, y)
+            + physics_weight * model.physics_loss(predicted, y)
+            + settings.norm_weight * weight_norm(model)
+            + settings.readout_weight * weight_norm(model.readout[0]) ** 2
+        )
+
+    def validation_loss() -> Tensor:
+        x, y = gather(held_out)
+        return masked_mse(model(x, Dropout(Noise(runs, VALIDATION), rate=0)).temperature, y)
+
+    train(model, loss, settings.steps, settings.learning_rate, validation_loss, checkpoint)
+    return export(model)
+
+
+def draw_dates(
+    counts: np.ndarray, fraction: int, validation_share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Random dates that hold `fraction` percent of the observations, as those to fit and those
+    to validate on. `counts` is the number of observations on each date."""
+    order = rng.permutation(len(counts))
+    needed = int(np.searchsorted(100 * counts[order].cumsum(), fraction * counts.sum())) + 1
+    dates = order[: max(needed, 2)]
+    held_out = int(np.clip(round(validation_share * len(dates)), 1, len(dates) - 1))
+    return dates[held_out:], dates[:held_out]

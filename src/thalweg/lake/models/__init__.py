@@ -1,0 +1,1 @@
+"""The networks of Daw et al. (2020), one per module."""

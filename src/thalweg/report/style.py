@@ -1,0 +1,33 @@
+"""One look for all figures. The colours are Okabe and Ito's, which colour-blind readers can tell
+apart, and a model keeps its colour throughout."""
+
+import matplotlib.style
+import numpy as np
+from matplotlib.figure import Figure
+
+ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
+RED, PINK, GREY = "#D55E00", "#CC79A7", "#777777"
+
+COLOURS = {"thalweg": BLUE, "glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN}
+
+STYLE = {
+    "axes.grid": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "font.size": 9,
+    "grid.alpha": 0.3,
+    "legend.frameon": False,
+    "text.parse_math": False,
+}
+
+# Decorates functions that draw. It shuts out the user's own matplotlibrc.
+styled = matplotlib.style.context(["default", STYLE])
+
+
+def panels(
+    rows: int, columns: int, size: tuple[float, float] = (4.2, 3.2), **sharing: object
+) -> tuple[Figure, np.ndarray]:
+    """A figure and its (row, column) axes, each `size` inches."""
+    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **sharing)  # type: ignore[call-overload]
