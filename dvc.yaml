@@ -1,0 +1,26 @@
+# DVC versions what Snakemake builds. Outputs persist, so that Snakemake redoes only what is stale.
+stages:
+  ingest:
+    cmd: snakemake ingest
+    # Your own files may lie anywhere, and only Snakemake knows which of them it reads.
+    always_changed: true
+    outs:
+      - data/raw: {persist: true}
+      - data/prepared/ingested: {persist: true}
+
+  lake:
+    cmd: snakemake lake
+    deps:
+      - src/thalweg
+      - workflow
+      - data/prepared/ingested/lakes
+    params:
+      - lake
+    outs:
+      - data/prepared/lake: {persist: true}
+      - results/models/lake: {persist: true}
+      - results/samples/lake: {persist: true}
+      - results/tables/lake: {persist: true, cache: false}
+      - results/figures/lake: {persist: true, cache: false}
+    metrics:
+      - results/metrics/lake.json: {persist: true, cache: false}

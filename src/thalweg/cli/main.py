@@ -1,0 +1,32 @@
+"""The entry point. Commands import what they need when called, so that help is quick."""
+
+import json
+import sys
+from pathlib import Path
+
+from cyclopts import App
+
+from thalweg.errors import InputError
+
+app = App(name="thalweg", help="Water models with honest uncertainty.")
+
+
+@app.command
+def trace(file: Path, /) -> None:
+    """Print, as JSON, the parameters, checksums, code and libraries behind a result.
+
+    Parameters
+    ----------
+    file
+        A table, figure or model that the pipeline made.
+    """
+    from thalweg.pipeline.trace import trace
+
+    print(json.dumps(trace(file), indent=2))
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Parameters, recipes and the runner of workflow steps."""

@@ -1,0 +1,16 @@
+"""`python -m thalweg.pipeline JOB.json`: the command of every workflow rule."""
+
+import json
+import sys
+from pathlib import Path
+
+from thalweg.errors import InputError
+from thalweg.pipeline.recipe import Job
+from thalweg.pipeline.runner import run, undo_future_times
+
+job = Job(**json.loads(Path(sys.argv[1]).read_bytes()))
+try:
+    undo_future_times([sys.argv[1], *job.input_files])
+    run(job)
+except InputError as error:
+    sys.exit(f"Error: {error}")

@@ -1,0 +1,45 @@
+"""How each kind of file that steps exchange is read and written, by its suffix."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import safetensors.numpy
+import xarray as xr
+
+
+def load(path: Path) -> Any:
+    match path.suffix:
+        case ".nc":
+            return xr.load_dataset(path, engine="netcdf4")
+        case ".safetensors":
+            return safetensors.numpy.load_file(path)
+        case ".csv":
+            return pd.read_csv(path, float_precision="round_trip")
+        case ".parquet":
+            return pd.read_parquet(path)
+        case ".json":
+            return json.loads(path.read_bytes())
+    raise ValueError(f"no reader for {path}")
+
+
+def save(value: Any, path: Path) -> None:
+    match path.suffix:
+        case ".nc":
+            value.to_netcdf(path, engine="netcdf4")
+        case ".safetensors":
+            safetensors.numpy.save_file(value, path)
+        case ".csv":
+            value.to_csv(path, index=False, lineterminator="\n")
+        case ".parquet":
+            value.to_parquet(path, index=False)
+        case ".json":
+            path.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n")
+        case ".md":
+            table = value.fillna("").to_markdown(index=False, disable_numparse=True)
+            path.write_text(table + "\n", encoding="utf-8")
+        case ".png":
+            value.savefig(path, dpi=130, metadata={"Software": None})
+        case _:
+            raise ValueError(f"no writer for {path}")

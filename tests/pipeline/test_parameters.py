@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from thalweg.errors import InputError
+from thalweg.pipeline.parameters import validate
+
+PARAMS = Path(__file__).parents[2] / "params.yaml"
+
+
+def changed(key, value):
+    config = section = yaml.safe_load(PARAMS.read_text())
+    *parents, last = key.split(".")
+    for parent in parents:
+        section = section[parent]
+    section[last] = value
+    return config
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("laek", {}, "laek: unknown key"),
+        ("lake.training.dropuot", 0.1, "lake.training.dropuot: unknown key"),
+        ("demo.lake.sampels", 3, "demo.lake.sampels: unknown key"),
+        ("lake.training.dropout", 1.5, r"lake.training.dropout: .*less than 1 \(found 1.5\)"),
+        ("lake.training.learning_rate", float("nan"), "lake.training.learning_rate"),
+        ("lake.fractions", [40, 140], "lake.fractions.1"),
+        ("lake.fractions", [40, 40], "lake.fractions: .*none twice"),
+        ("lake.models", ["pga", "lsmt"], "lake.models.1.*'lsmt'"),
+        ("lake.headline_fraction", 45, "headline_fraction 45 is not among"),
+        ("lake.lakes.fcr.test_from", "soon", "test_from"),
+        ("lake.lakes.a/b", {"source": "fcr", "test_from": "2017-01-01"}, "lake.lakes.a/b"),
+    ],
+)
+def test_a_wrong_parameter_is_named(key, value, message):
+    with pytest.raises(InputError, match=message):
+        validate(changed(key, value))

@@ -1,0 +1,10 @@
+cores: all
+
+# thalweg decides from content what is stale (docs/reruns.md), so Snakemake's own checks are off.
+# File times cannot be switched off; the inputs of a fresh step are marked ancient instead.
+rerun-triggers: mtime
+max-checksum-file-size: 0
+
+# Steps lock themselves and publish whole files only, so a killed run leaves nothing to undo.
+nolock: true
+ignore-incomplete: true

@@ -1,0 +1,114 @@
+from itertools import product
+
+PREPARED_LAKE = "{root}data/prepared/lake/{lake}.nc"
+LAKE_MODEL = "{root}results/models/lake/{lake}/{model}_{fraction}.safetensors"
+LAKE_SAMPLES = "{root}results/samples/lake/{lake}/{model}_{fraction}.nc"
+LAKE_SCORES = "{root}results/samples/lake/{lake}/scores.nc"
+
+lake_network = lambda w: f"thalweg.lake.models.{w.model}:Network"
+lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
+lake_scores = lambda p, w: {"lakes": expand(LAKE_SCORES, root=w.root, lake=p.lake.lakes)}
+
+
+use rule run_step as lake_prepare with:
+    input:
+        step(
+            "thalweg.lake.prepare:prepare",
+            reads={"lake": INGESTED_LAKE},
+            settings=lambda p, w: {
+                "test_from": p.lake.lakes[w.lake].test_from,
+                "embedding": p.lake.embedding,
+            },
+        ),
+    output:
+        PREPARED_LAKE,
+    log:
+        "{root}logs/lake/prepare/{lake}.log",
+
+
+use rule run_step as lake_train with:
+    input:
+        step(
+            "thalweg.lake.fit:fit",
+            reads={"lake": PREPARED_LAKE},
+            settings=lambda p, w: {
+                "network": lake_network(w),
+                "fraction": int(w.fraction),
+                "settings": p.lake.training_of(w.lake),
+                "physics_weight": getattr(p.lake.physics_weights, w.model, 0),
+            },
+        ),
+    output:
+        LAKE_MODEL,
+    log:
+        "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
+
+
+use rule run_step as lake_sample with:
+    input:
+        step(
+            "thalweg.lake.sample:sample",
+            reads={"lake": PREPARED_LAKE, "weights": LAKE_MODEL},
+            settings=lambda p, w: {
+                "network": lake_network(w),
+                "samples": p.lake.samples,
+                "settings": p.lake.training_of(w.lake),
+                "example_date": p.lake.lakes[w.lake].example_date,
+            },
+        ),
+    output:
+        LAKE_SAMPLES,
+    log:
+        "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
+
+
+use rule run_step as lake_score with:
+    input:
+        step(
+            "thalweg.lake.score:score",
+            reads=lambda p, w: {
+                "lake": PREPARED_LAKE,
+                "summaries": [
+                    LAKE_SAMPLES.format(model=model, fraction=fraction, **w)
+                    for model, fraction in lake_sweep(p)
+                ],
+            },
+            settings=lambda p, w: {
+                "labels": lake_sweep(p),
+                "name": w.lake,
+                "headline_fraction": p.lake.headline_fraction,
+            },
+        ),
+    output:
+        LAKE_SCORES,
+    log:
+        "{root}logs/lake/score/{lake}.log",
+
+
+use rule run_step as lake_tables with:
+    input:
+        step("thalweg.lake.tables:tables", reads=lake_scores),
+    output:
+        headline="{root}results/tables/lake/headline.csv",
+        headline_text="{root}results/tables/lake/headline.md",
+        claims="{root}results/tables/lake/claims.csv",
+        claims_text="{root}results/tables/lake/claims.md",
+        runs="{root}results/tables/lake/runs.csv",
+        metrics="{root}results/metrics/lake.json",
+    log:
+        "{root}logs/lake/tables.log",
+
+
+use rule run_step as lake_figures with:
+    input:
+        step("thalweg.lake.figures:figures", reads=lake_scores),
+    output:
+        density="{root}results/figures/lake/density.png",
+        fractions="{root}results/figures/lake/fractions.png",
+        profiles="{root}results/figures/lake/profiles.png",
+        calibration="{root}results/figures/lake/calibration.png",
+    log:
+        "{root}logs/lake/figures.log",
+
+
+lake_results = lambda root: expand(rules.lake_tables.output + rules.lake_figures.output, root=root)
