@@ -24,3 +24,19 @@ stages:
       - results/figures/lake: {persist: true, cache: false}
     metrics:
       - results/metrics/lake.json: {persist: true, cache: false}
+
+  runoff:
+    cmd: snakemake runoff
+    deps:
+      - src/thalweg
+      - workflow
+      - data/prepared/ingested/gauges
+    params:
+      - runoff
+    outs:
+      - results/models/runoff: {persist: true}
+      - results/samples/runoff: {persist: true}
+      - results/tables/runoff: {persist: true, cache: false}
+      - results/figures/runoff: {persist: true, cache: false}
+    metrics:
+      - results/metrics/runoff.json: {persist: true, cache: false}

@@ -5,11 +5,11 @@ lake:
   lakes:
     mendota:
       source: mendota           # mendota, fcr or synthetic
-      test_from: 2013-04-08     # first day of the test period
-      example_date: 2013-10-15  # the profile in the figures; default: the most stratified
+      test_from: "2013-04-08"   # first day of the test period; DVC needs dates in quotes
+      example_date: "2013-10-15" # the profile in the figures; default: the most stratified
     fcr:
       source: fcr
-      test_from: 2017-01-01
+      test_from: "2017-01-01"
       training:                 # replaces these keys of lake.training for this lake
         input_dropout: 0.2
         readout_weight: 3.0
@@ -38,6 +38,46 @@ lake:
     pgl: 1.0                    # on the fall of standardised density with depth
     pga: 1.0                    # on the mean squared error of standardised density
 
+camels:
+  folder: null                  # a CAMELS-US that you have unpacked; null downloads the 531 basins
+  forcing: maurer_extended      # with a folder also maurer, daymet or nldas
+
+runoff:
+  data:
+    camels:
+      source: camels            # camels, hupsel, two_kernels or sewer
+      train: ["1999-10-01", "2008-09-30"]  # first and last day
+      test: ["1989-10-01", "1999-09-30"]
+      models: [thalweg, modpods]  # default: modpods_tpe too; the figures show the first
+      jobs: 8                   # that share the gauges
+    hupsel:
+      source: hupsel
+      train: ["2011-02-01", "2012-08-31"]
+      test: ["2012-09-01", "2013-09-10"]
+    two_kernels:                # synthetic sets train on 2022 and test on 2023
+      source: two_kernels
+    two_kernels_noisy:
+      source: two_kernels
+      noise: 0.02               # standard deviation, as a share of the flow
+    two_kernels_varied:
+      source: two_kernels
+      noise: 0.02
+      gauges: 12                # each with other true kernels and other rain
+      seed: 1
+      models: [thalweg, modpods]
+    sewer:
+      source: sewer
+      noise: 0.05
+      diurnal: true             # gives the default model a dry-weather pattern
+  samples: 100                  # hydrographs per gauge, for the CRPS
+  seed: 0
+  modpods:
+    max_order: 3                # of the polynomial; the order is chosen on validation data
+    max_kernels: 3
+    min_gain: 0.005             # in R² of dq/dt, that a further kernel must bring
+    trials: 100                 # of TPE, per search
+    seed: 0                     # of TPE
+
 # The same keys for `snakemake demo`, which needs no download and writes below demo/.
 demo:
   lake:
@@ -45,7 +85,7 @@ demo:
       synthetic:
         source: synthetic
         years: 4                # from 2001 on
-        test_from: 2004-01-01
+        test_from: "2004-01-01"
     fractions: [40, 100]
     samples: 50
     embedding:
@@ -53,3 +93,7 @@ demo:
     training:
       runs: 3
       steps: 400
+  runoff:
+    data:
+      two_kernels: {source: two_kernels, noise: 0.02, gauges: 2, models: [thalweg, modpods]}
+      sewer: {source: sewer, noise: 0.05, diurnal: true, models: [thalweg, modpods]}

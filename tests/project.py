@@ -16,12 +16,16 @@ COPIED = ["src", "workflow", "dvc.yaml", ".dvcignore", ".gitignore", ".gitattrib
 STUDIES = """
 lake:
   lakes:
-    north: {source: synthetic, years: 2, test_from: 2002-07-01}
+    north: {source: synthetic, years: 2, test_from: "2002-07-01"}
   models: [pga]
   fractions: [40]
   samples: 5
   embedding: {steps: 5}
   training: {runs: 2, steps: 10}
+runoff:
+  data:
+    brook: {source: two_kernels, models: [thalweg, modpods], train: ["2022-01-01", "2022-03-31"]}
+  samples: 5
 """
 
 

@@ -25,7 +25,7 @@ def test_a_killed_training_resumes_from_its_checkpoint_to_the_same_bytes(project
 
     run_and_kill_when(project, ".snakemake/checkpoints/*/*.safetensors")
     half_written = project.path / MODEL.replace("pga_40", ".partial-pga_40") / "pga_40.safetensors"
-    half_written.parent.mkdir()
+    half_written.parent.mkdir(exist_ok=True)
     half_written.write_bytes(b"half")
     run_and_kill_when(project, "results/figures/lake/.partial-*")
     assert "Resuming from step" in (project.path / "logs/lake/train/north/pga_40.log").read_text()

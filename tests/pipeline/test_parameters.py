@@ -1,3 +1,4 @@
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,9 @@ def changed(key, value):
         ("lake.models", ["pga", "lsmt"], "lake.models.1.*'lsmt'"),
         ("lake.headline_fraction", 45, "headline_fraction 45 is not among"),
         ("lake.lakes.fcr.test_from", "soon", "test_from"),
+        ("lake.lakes.fcr.test_from", date(2017, 1, 1), "test_from: write the date in quotes"),
+        ("runoff.data.hupsel.test", ["2012-01-01", "2013-01-01"], "hupsel.*overlap"),
+        ("camels.forcing", "daymet", "daymet is not downloaded"),
         ("lake.lakes.a/b", {"source": "fcr", "test_from": "2017-01-01"}, "lake.lakes.a/b"),
     ],
 )

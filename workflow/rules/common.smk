@@ -17,6 +17,8 @@ step = Planner(workflow, PARAMETERS).step
 wildcard_constraints:
     root="(demo/)?",
     lake=r"[\w-]+",
+    data=r"[\w-]+",
+    part=r"\d+",
     model=r"\w+",
     fraction=r"\d+",
     file=r"[\w.-]+",

@@ -1,10 +1,26 @@
-from thalweg.data.sources import FILES, LAKE_FILES
+from pathlib import Path
+
+from thalweg.data import camels_download
+from thalweg.data.sources import FILES, HUPSEL, LAKE_FILES
 
 SYNTHETIC_LAKE = {
     part: f"{{root}}data/raw/synthetic/lake/{{lake}}/{part}.csv"
     for part in ("weather", "glm", "profiles")
 }
 INGESTED_LAKE = "{root}data/prepared/ingested/lakes/{lake}.nc"
+INGESTED_GAUGES = "{root}data/prepared/ingested/gauges/{data}.nc"
+INGESTED_CAMELS = "{root}data/prepared/ingested/camels.nc"
+RAW_CAMELS = {
+    part: str(folder)
+    for part, folder in camels_download.parts(Path("{root}data/raw/camels_us")).items()
+}
+# By source: the function that gives the gauges, and the files that it reads.
+GAUGE_SOURCES = {
+    "camels": ("thalweg.data.gauges:from_camels", {"camels": INGESTED_CAMELS}),
+    "hupsel": ("thalweg.data.gauges:read_hupsel", {"file": f"{{root}}data/raw/{HUPSEL}"}),
+    "two_kernels": ("thalweg.data.synthetic_runoff:two_kernels", {}),
+    "sewer": ("thalweg.data.synthetic_runoff:sewer", {}),
+}
 
 
 use rule run_step as download with:
@@ -48,4 +64,50 @@ use rule run_step as ingest_lake with:
         "{root}logs/ingest/lake/{lake}.log",
 
 
+use rule run_step as download_camels with:
+    input:
+        step(
+            "thalweg.data.camels_download:download_camels",
+            settings={"url": camels_download.URL, "checksums": camels_download.published_checksums()},
+            pinned=True,
+        ),
+    output:
+        **{part: directory(folder) for part, folder in RAW_CAMELS.items()},
+    log:
+        "{root}logs/download/camels.log",
+
+
+use rule run_step as ingest_camels with:
+    input:
+        step(
+            "thalweg.data.camels:read_camels",
+            reads=lambda p, w: (
+                camels_download.parts(p.camels.folder.expanduser(), p.camels.forcing)
+                if p.camels.folder
+                else RAW_CAMELS
+            ),
+            settings={"basins": camels_download.benchmark_basins()},
+        ),
+    output:
+        INGESTED_CAMELS,
+    log:
+        "{root}logs/ingest/camels.log",
+
+
+use rule run_step as ingest_gauges with:
+    input:
+        step(
+            lambda p, w: GAUGE_SOURCES[p.runoff.data[w.data].source][0],
+            reads=lambda p, w: GAUGE_SOURCES[p.runoff.data[w.data].source][1],
+            settings=lambda p, w: p.runoff.data[w.data].model_dump(
+                include={"gauges", "noise", "seed"}
+            ),
+        ),
+    output:
+        INGESTED_GAUGES,
+    log:
+        "{root}logs/ingest/gauges/{data}.log",
+
+
+ingested_gauges = lambda root: expand(INGESTED_GAUGES, root=root, data=PARAMETERS[root].runoff.data)
 ingested_lakes = lambda root: expand(INGESTED_LAKE, root=root, lake=PARAMETERS[root].lake.lakes)

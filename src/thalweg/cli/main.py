@@ -6,9 +6,11 @@ from pathlib import Path
 
 from cyclopts import App
 
+from thalweg.cli import runoff
 from thalweg.errors import InputError
 
 app = App(name="thalweg", help="Water models with honest uncertainty.")
+app.command(runoff.app)
 
 
 @app.command
@@ -25,8 +27,8 @@ def trace(file: Path, /) -> None:
     print(json.dumps(trace(file), indent=2))
 
 
-def main() -> None:
+def main(command: str | None = None) -> None:
     try:
-        app()
+        app(command, result_action="return_none")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -121,7 +121,8 @@ def _write(job: Job) -> str:
     """Save the job for the runner. The name follows the content, so a second Snakemake with
     other parameters cannot change a job that is waiting."""
     text = json.dumps(asdict(job))
-    path = JOBS / f"{value_digest(text)}.json"
+    # A folder of its own, since Snakemake lists a folder once and misses what is added later.
+    path = JOBS / value_digest(text) / "job.json"
     if not path.exists():
         with staged(path) as draft:
             draft.write_text(text)

@@ -6,6 +6,13 @@ LABELS = {
     "pgl": "PGL-LSTM",
     "pga": "PGA-LSTM",
     "mendota": "Lake Mendota",
+    "camels": "CAMELS-US",
+    "hupsel": "Hupsel Brook",
+    "two_kernels": "Two kernels",
+    "two_kernels_noisy": "Two kernels, noisy",
+    "two_kernels_varied": "Two kernels, varied",
+    "sewer": "Sewer",
+    "modpods_tpe": "modpods (TPE)",
     "fcr": "Falling Creek Reservoir",
 }
 

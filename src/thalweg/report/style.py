@@ -8,7 +8,11 @@ from matplotlib.figure import Figure
 ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
 RED, PINK, GREY = "#D55E00", "#CC79A7", "#777777"
 
-COLOURS = {"thalweg": BLUE, "glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN}
+COLOURS = {
+    "thalweg": BLUE,
+    **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN},
+    **{"modpods": ORANGE, "modpods_tpe": PINK},
+}
 
 STYLE = {
     "axes.grid": True,

@@ -1,0 +1,144 @@
+"""`thalweg runoff`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+from cyclopts.validators import Number
+
+from thalweg import runoff
+from thalweg.cli.files import TABLE_SUFFIXES, check_output, keeps_samples, write
+
+app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
+
+Output = Annotated[Path, Parameter(alias="-o")]
+DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
+
+
+@app.command
+def fit(
+    gauge: Path,
+    /,
+    *,
+    flow: str,
+    rain: str,
+    output: Output,
+    time: str | None = None,
+    pet: str | None = None,
+    temperature: str | None = None,
+    until: str | None = None,
+    diurnal: bool = False,
+    model: Literal["thalweg", "modpods"] = "thalweg",
+    rain_unit: DepthUnit = "mm",
+    pet_unit: DepthUnit = "mm",
+    temperature_unit: Literal["C", "F", "K"] = "C",
+    datum: float = 0,
+    timezone: str | None = None,
+    time_format: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    plot: bool = True,
+) -> None:
+    """Find a gauge's equation, print it and save it.
+
+    Parameters
+    ----------
+    gauge
+        A CSV, Excel, Parquet or NetCDF table with one row per time step.
+    flow
+        The column of flow or stage, in any unit. It may have gaps.
+    rain
+        The column of precipitation.
+    output
+        The model to write, as JSON.
+    time
+        The column of times, if it is neither the first nor named like one.
+    pet
+        The column of potential evaporation.
+    temperature
+        The column of air temperature, for snow and evaporation.
+    until
+        The last day to fit, such as 2020-12-31. The rest is scored.
+    diurnal
+        Add a sewer's daily and weekly dry-weather pattern.
+    model
+        The default, or the published method.
+    rain_unit
+        mm, in and m are depths per step.
+    pet_unit
+        As for the rain.
+    temperature_unit
+        Celsius, Fahrenheit or kelvin.
+    datum
+        The stage at which the channel is dry.
+    timezone
+        Such as Europe/Amsterdam, for times that follow clock changes.
+    time_format
+        Such as %d/%m/%Y, where the dates leave room for doubt.
+    decimal
+        The decimal mark, where the numbers leave room for doubt.
+    plot
+        Draw the fit and the kernels in OUTPUT.png.
+    """
+    picture = output.with_name(f"{output.name}.png")
+    check_output(output, gauge)
+    fitted = runoff.fit(
+        gauge,
+        until=until,
+        diurnal=diurnal,
+        model=model,
+        time_format=time_format,
+        decimal=decimal,
+        flow=flow,
+        rain=rain,
+        time=time,
+        pet=pet,
+        temperature=temperature,
+        rain_unit=rain_unit,
+        pet_unit=pet_unit,
+        temperature_unit=temperature_unit,
+        datum=datum,
+        timezone=timezone,
+    )
+    fitted.save(output)
+    print(f"{fitted}\nWrote {output}")
+    if plot:
+        write(fitted.plot(gauge, time_format, decimal), picture)
+
+
+@app.command
+def predict(
+    model: Path,
+    gauge: Path,
+    /,
+    *,
+    output: Output,
+    samples: int = 100,
+    seed: Annotated[int, Parameter(validator=Number(gte=0))] = 0,
+    time_format: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> None:
+    """Simulate the flow from the weather alone, with its central 95% interval.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` wrote.
+    gauge
+        A table with the weather columns that `fit` was given.
+    output
+        A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    samples
+        How many hydrographs a .nc holds.
+    seed
+        Of those hydrographs.
+    time_format
+        Such as %d/%m/%Y, where the dates leave room for doubt.
+    decimal
+        The decimal mark, where the numbers leave room for doubt.
+    """
+    check_output(output, model, gauge, suffixes=TABLE_SUFFIXES)
+    fitted = runoff.load(model)
+    if keeps_samples(output):
+        write(fitted.sample(gauge, samples, seed, time_format, decimal), output)
+    else:
+        write(fitted.predict(gauge, time_format, decimal), output)

@@ -1,0 +1,134 @@
+"""The times in a user's table."""
+
+import warnings
+from datetime import date
+
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from thalweg.data.tables import Decimal, Table
+from thalweg.errors import InputError
+from thalweg.settings import Settings
+
+USUAL_NAMES = ("time", "datetime", "date time", "timestamp", "date")
+COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
+CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+
+
+class Spelling(Settings):
+    """How one file writes dates and numbers; needed only where it leaves room for doubt."""
+
+    time_format: str | None = None
+    decimal: Decimal | None = None
+
+
+def time_column(table: Table, column: str | None) -> str:
+    """The one named, else the only one with a usual name, else the first."""
+    usual = [name for name in USUAL_NAMES if table.has(name)]
+    if not column and len(usual) > 1:
+        raise InputError(f"{table.name} has the columns {usual}; name the one to use with --time")
+    return column or (usual[0] if usual else str(table.cells.columns[0]))
+
+
+def read_times(table: Table, column: str, form: str | None, zone: str | None) -> pd.Series:
+    """The times by row, in `zone` if there is one."""
+    cells = table.column(column)
+    if cells.empty:
+        raise InputError(f"{table.name} has no rows below its header")
+    if cells.isna().any():
+        table.refuse(column, cells.isna(), "is not a time")
+    is_time = pd.api.types.is_datetime64_any_dtype(cells)
+    times = cells if is_time else _parse(table, column, form, zone)
+    if times.dt.tz is not None or zone:
+        wall_clock = times.dt.tz_localize(None)
+        if (wall_clock.dt.time == wall_clock.iloc[0].time()).all():
+            return wall_clock  # daily values, which a clock change does not make irregular
+    if zone is None:
+        return times
+    try:
+        if times.dt.tz:
+            return times.dt.tz_convert(zone)
+        return times.dt.tz_localize(zone, ambiguous="infer")
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{table.name}: the times do not fit the zone {zone!r}: {error}") from None
+
+
+def regular_step(table: Table, column: str, times: pd.Series) -> pd.Timedelta:
+    """The step between sorted times, which must always be the same."""
+    steps = times.diff().iloc[1:]
+    if steps.empty:
+        raise InputError(f"{table.name} has one row only, so no time step")
+    clocks = "; if the clocks changed there, give --timezone"
+    if (repeated := steps == pd.Timedelta(0)).any():
+        table.refuse(column, repeated, f"occurs twice, with different values{clocks}")
+    step = steps.mode().iloc[0]
+    if (uneven := steps != step).any():
+        gap = steps[uneven.idxmax()]
+        hint = clocks if abs(gap - step) == pd.Timedelta(hours=1) else ""
+        problem = f"follows the time before it by {gap}, but the usual step is {step}{hint}"
+        table.refuse(column, uneven, problem)
+    return step
+
+
+def until_row(times: pd.Index, until: str | date | None) -> int:
+    """The number of rows up to and including `until`: a year, month, day or time in ISO form."""
+    if until is None:
+        return len(times)
+    try:
+        pd.to_datetime(str(until), format="ISO8601")
+        return int(times.slice_locs(end=str(until))[1])
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"until must be a date such as 2020-12-31, not {until!r}") from None
+
+
+def _parse(table: Table, column: str, form: str | None, zone: str | None) -> pd.Series:
+    text = table.column(column).astype(str).str.strip()
+    readings = {}
+    for candidate in [form] if form else _forms(text):
+        try:
+            readings[candidate] = _read(text, candidate, zone)
+        except ValueError as error:
+            cause = "its UTC offsets vary; give --timezone" if "Mixed" in str(error) else error
+            raise InputError(f"{table.name}, column {column!r}: {cause}") from None
+
+    whole = {form: times for form, times in readings.items() if times.notna().all()}
+    if not whole:
+        closest = max(readings.values(), key=lambda times: times.count())
+        table.refuse(column, closest.isna(), "is not a time like the others; see --time-format")
+    (first_form, first), *others = whole.items()
+    for other_form, other in others:
+        if (differ := first != other).any():
+            options = f"--time-format '{first_form}' or '{other_form}'"
+            table.refuse(column, differ, f"may have its day or its month first; give {options}")
+    return first
+
+
+def _read(text: pd.Series, form: str, zone: str | None) -> pd.Series:
+    with_offset = bool(zone) and getattr(_first(text, form), "tz", None) is not None
+    times = pd.to_datetime(text, format=form, errors="coerce", utc=with_offset)
+    if " %H" in form and "%z" not in form:  # spreadsheets leave out the time at midnight
+        times = times.fillna(_read(text[times.isna()], form.partition(" %H")[0], zone))
+    return times
+
+
+def _first(text: pd.Series, form: str) -> object:
+    return next(iter(pd.to_datetime(text.head(1), format=form, errors="coerce")), None)
+
+
+def _forms(text: pd.Series) -> list[str]:
+    """The formats that fit some of the first rows."""
+    example = text.iloc[0]
+    if example.isdigit():
+        return [COMPACT.get(len(example), "%Y%m%d")]
+    with warnings.catch_warnings(action="ignore"):
+        guess = guess_datetime_format(example)
+    forms = [guess] if guess and not guess.startswith(("%d", "%m")) else []
+    if guess and guess.startswith("%Y-%m"):
+        forms.insert(0, "ISO8601")
+    forms += [day + clock for day in DAYS for clock in CLOCKS]
+    first = text.head(3)
+    fitting = [
+        f for f in forms if pd.to_datetime(first, format=f, errors="coerce", utc=True).count()
+    ]
+    return list(dict.fromkeys(fitting)) or ["ISO8601"]

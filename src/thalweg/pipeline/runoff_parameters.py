@@ -1,0 +1,55 @@
+"""The `runoff` section of `params.yaml`."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
+from thalweg.runoff.options import ModpodsOptions
+from thalweg.settings import Settings
+
+RunoffModel = Literal["thalweg", "modpods", "modpods_tpe"]
+
+
+class Gauges(Settings):
+    train: tuple[Day, Day]
+    test: tuple[Day, Day]
+    models: Distinct[RunoffModel] = ["thalweg", "modpods", "modpods_tpe"]
+    diurnal: bool = False
+    jobs: int = Field(1, ge=1)
+
+    @model_validator(mode="after")
+    def _periods_are_apart(self) -> Self:
+        check_periods(self.train, self.test)
+        return self
+
+
+class PublishedGauges(Gauges):
+    source: Literal["camels", "hupsel"]
+
+
+class SyntheticGauges(Gauges):
+    source: Literal["two_kernels", "sewer"]
+    train: tuple[Day, Day] = (date(2022, 1, 1), date(2022, 12, 31))
+    test: tuple[Day, Day] = (date(2023, 1, 1), date(2023, 12, 31))
+    gauges: int = Field(1, ge=1)
+    noise: float = Field(0, ge=0)
+    seed: Seed = 0
+
+
+class RunoffStudy(Settings):
+    data: dict[
+        Name, Annotated[PublishedGauges | SyntheticGauges, Field(discriminator="source")]
+    ] = Field(min_length=1)
+    samples: int = Field(100, ge=2)
+    seed: Seed = 0
+    modpods: ModpodsOptions = ModpodsOptions()
+
+    def options(self, data: str, model: RunoffModel) -> dict:
+        """Only those that the model uses, so that no other reruns it."""
+        if model == "thalweg":
+            return {"diurnal": self.data[data].diurnal}
+        if model == "modpods":
+            return self.modpods.model_dump(exclude={"trials", "seed"}) | {"search": "compass"}
+        return self.modpods.model_dump() | {"search": "tpe"}

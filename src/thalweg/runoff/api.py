@@ -1,0 +1,158 @@
+"""Runoff equations for users' own gauges."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thalweg import stored
+from thalweg.atomic import staged
+from thalweg.data.tables import Decimal, TableSource
+from thalweg.data.times import Spelling, until_row
+from thalweg.errors import InputError
+from thalweg.runoff import describe, fitted
+from thalweg.runoff.columns import Columns
+from thalweg.runoff.record import step_of
+from thalweg.settings import Settings
+from thalweg.uq.flow import score_flow
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+STUDY = "runoff"
+MAX_SAMPLED_VALUES = 250_000_000
+
+
+class Contents(Settings):
+    """`held_out` has the scores after `until`, if there were flows to score."""
+
+    columns: Columns
+    fitted: fitted.Fitted
+    held_out: dict[str, float | None] = {}
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A fitted equation. It prints as its formula and parameters.
+
+    Its methods take a data frame or a file with the columns that `fit` was given.
+    """
+
+    contents: Contents
+
+    @property
+    def parameters(self) -> pd.DataFrame:
+        return describe.parameters(self.contents.fitted.equation)
+
+    def predict(
+        self, table: TableSource, time_format: str | None = None, decimal: Decimal | None = None
+    ) -> pd.DataFrame:
+        """`flow` by time, between the `lower` and `upper` bound of its central 95%."""
+        record = self._read(table, Spelling(time_format=time_format, decimal=decimal))
+        return pd.DataFrame(self._predict(record), record.index)
+
+    def sample(
+        self,
+        table: TableSource,
+        samples: int = 100,
+        seed: int = 0,
+        time_format: str | None = None,
+        decimal: Decimal | None = None,
+    ) -> xr.Dataset:
+        """As `predict`, with `samples` hydrographs too. Times with a zone become UTC."""
+        record = self._read(table, Spelling(time_format=time_format, decimal=decimal))
+        if not 0 < samples * len(record) <= MAX_SAMPLED_VALUES:
+            most = MAX_SAMPLED_VALUES // len(record)
+            raise InputError(f"ask for 1 to {most} samples of a record this long, not {samples}")
+        flows = self._predict(record, samples, seed)
+        times = pd.DatetimeIndex(record.index)
+        return xr.Dataset(
+            {name: (("sample", "time")[-values.ndim :], values) for name, values in flows.items()},
+            {"time": times.tz_convert(None) if times.tz else times},
+        )
+
+    def plot(
+        self, table: TableSource, time_format: str | None = None, decimal: Decimal | None = None
+    ) -> "Figure":
+        """The largest flood with its interval, each kernel's share of it, and the kernels."""
+        from thalweg.runoff.plots import overview
+
+        columns = self.contents.columns
+        record = self._read(table, Spelling(time_format=time_format, decimal=decimal), True)
+        unit = f"{columns.flow} above {columns.datum:g}" if columns.datum else columns.flow
+        return overview(self.contents.fitted, record, unit)
+
+    def save(self, path: Path | str) -> None:
+        with staged(Path(path)) as draft:
+            draft.write_text(stored.encode(STUDY, self.contents))
+
+    def __repr__(self) -> str:
+        model, columns = self.contents.fitted, self.contents.columns
+        lines = [describe.formula(model.equation, has_pet=bool(columns.pet))]
+        if columns.datum:
+            lines.append(f"q is {columns.flow} above the datum of {columns.datum:g}.")
+        lines += ["", self.parameters.to_markdown(floatfmt=".4g", tablefmt="simple"), ""]
+        if model.validation_nse is not None:
+            lines.append(f"NSE on the last third, before fitting to it: {model.validation_nse:.3f}")
+        if scores := self.contents.held_out:
+            listed = (f"{k} {'failed' if v is None else f'{v:.3f}'}" for k, v in scores.items())
+            lines.append(f"After the fitted period: {', '.join(listed)}")
+        return "\n".join(lines)
+
+    def _read(
+        self, table: TableSource, spelling: Spelling, with_flow: bool = False
+    ) -> pd.DataFrame:
+        record = self.contents.columns.read(table, spelling, with_flow)
+        step = pd.Timedelta(seconds=self.contents.fitted.step_seconds)
+        if step_of(record) != step:
+            raise InputError(f"the model was fitted at steps of {step}, not {step_of(record)}")
+        return record
+
+    def _predict(self, record: pd.DataFrame, samples: int = 0, seed: int = 0) -> dict[str, Any]:
+        flows = self.contents.fitted.predict(record, samples, seed)
+        if not (finite := np.isfinite(flows["flow"])).all():
+            raise InputError(
+                f"the equation blows up at {record.index[finite.argmin()]}; the default one cannot"
+            )
+        return {name: values + self.contents.columns.datum for name, values in flows.items()}
+
+
+def fit(
+    table: TableSource,
+    *,
+    until: str | date | None = None,
+    diurnal: bool = False,
+    model: fitted.Method = "thalweg",
+    time_format: str | None = None,
+    decimal: Decimal | None = None,
+    **columns: Any,
+) -> Model:
+    """Find the equation of a gauge in a data frame or a file.
+
+    `columns` are the fields of `Columns`: `flow` and `rain`, and perhaps `time`, `pet`,
+    `temperature`, their units, `datum` and `timezone`. Flows after the day or time `until` are
+    scored and not fitted. `diurnal` adds a sewer's daily and weekly pattern.
+    """
+    if diurnal and model != "thalweg":
+        raise InputError(f"{model} has no dry-weather pattern; the default model has")
+    layout = Columns(**columns)
+    record = layout.read(table, Spelling(time_format=time_format, decimal=decimal))
+    if zone := pd.DatetimeIndex(record.index).tz:
+        layout = layout.model_copy(update={"timezone": str(zone)})
+
+    end = until_row(record.index, until)
+    result = fitted.fit(record.iloc[:end], model, {"diurnal": True} if diurnal else {})
+    later = record["flow"].to_numpy()[end:]
+    scores = {}
+    if np.count_nonzero(~np.isnan(later)) > 1 and np.nanstd(later) > 0:
+        flows = {name: values[end:] for name, values in result.predict(record).items()}
+        scores = {k: v if np.isfinite(v) else None for k, v in score_flow(flows, later).items()}
+    return Model(Contents(columns=layout, fitted=result, held_out=scores))
+
+
+def load(path: Path | str) -> Model:
+    return Model(stored.decode(Path(path).read_bytes(), STUDY, Contents, Path(path)))

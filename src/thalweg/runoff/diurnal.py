@@ -1,0 +1,76 @@
+"""A sewer's dry-weather flow through the week, as a Gaussian process."""
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import minimize
+
+from thalweg.runoff.record import DAY, clock, step_of
+
+MAX_SLOTS_A_DAY = 96
+SATURDAY = 5
+
+
+class Week:
+    """A record's steps, sorted into slots of the week from Monday midnight on."""
+
+    def __init__(self, record: pd.DataFrame) -> None:
+        self.slots_a_day = min(round(DAY / step_of(record)), MAX_SLOTS_A_DAY)
+        self.size = 7 * self.slots_a_day
+        self.slot = np.rint(_days_into_week(record) * self.slots_a_day).astype(int) % self.size
+
+    def totals(self, values: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.slot[rows], values, self.size)
+
+    def means(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The mean in each slot of `values` at `rows`; the overall mean in an empty slot."""
+        counts = self.totals(None, rows)
+        return np.where(counts, self.totals(values, rows) / np.maximum(counts, 1), values.mean())
+
+    def centre(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """`values` at `rows`, less the mean of their slot: what no weekly pattern explains."""
+        return values - self.means(values, rows)[self.slot[rows]]
+
+    def pattern(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The posterior mean in each slot behind the noisy `values` at `rows`.
+
+        The prior is a sum of three smooth daily cycles: one for all days, one for working days
+        or weekends, and one for each weekday. Their sizes, their smoothness and the noise
+        maximise the marginal likelihood.
+        """
+        counts = self.totals(None, rows)
+        seen = counts > 0
+        level, scale = values.mean(), values.std() or 1.0
+        means = (self.means(values, rows)[seen] - level) / scale
+
+        def solve(logs: np.ndarray) -> tuple[float, np.ndarray]:
+            *prior, noise = np.exp(logs)
+            covariance = self._covariance(*prior)[:, seen]
+            factor = cho_factor(covariance[seen] + np.diag(noise**2 / counts[seen] + 1e-9))
+            weights = cho_solve(factor, means)
+            return means @ weights / 2 + np.log(np.diag(factor[0])).sum(), covariance @ weights
+
+        start = np.log([1, 0.3, 0.05, 0.3, 0.3])
+        bounds = [(-7, 2)] * len(start)
+        best = minimize(lambda logs: solve(logs)[0], start, bounds=bounds, options={"maxiter": 12})
+        return np.maximum(level + scale * solve(best.x)[1], 0)
+
+    def _covariance(
+        self, daily: float, weekend: float, weekday: float, length: float
+    ) -> np.ndarray:
+        phase = np.pi * np.arange(self.slots_a_day) / self.slots_a_day
+        within_day = np.exp(-2 * (np.sin(phase[:, None] - phase) / length) ** 2)
+        is_weekend = np.arange(7) >= SATURDAY
+        alike = is_weekend[:, None] == is_weekend
+        return np.kron(daily**2 + weekend**2 * alike + weekday**2 * np.eye(7), within_day)
+
+
+def dry_weather_flow(pattern: list[list[float]], record: pd.DataFrame) -> np.ndarray:
+    values = np.ravel(pattern)
+    slots = np.linspace(0, 7, len(values), endpoint=False)
+    return np.interp(_days_into_week(record), slots, values, period=7)
+
+
+def _days_into_week(record: pd.DataFrame) -> np.ndarray:
+    times = clock(record)
+    return (times.day_of_week + (times - times.normalize()) / DAY).to_numpy()

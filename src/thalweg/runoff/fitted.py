@@ -1,0 +1,103 @@
+"""Fitting by any method, and what results: an equation with a model of its errors."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import SerializeAsAny, ValidationInfo, field_validator
+
+from thalweg.errors import InputError
+from thalweg.runoff.equation import BaseEquation
+from thalweg.runoff.record import step_of, validation_start, wound_up_flow
+from thalweg.settings import Settings
+from thalweg.uq.residuals import Errors
+from thalweg.uq.scores import mse, nse
+
+Method = Literal["thalweg", "modpods"]
+
+MIN_FLOWS = 200
+# A more complex candidate must cut the validation error by this share, and by this much NSE.
+MIN_RELATIVE_GAIN = 0.02
+MIN_NSE_GAIN = 1e-4
+
+
+def method_module(method: Method) -> ModuleType:
+    """By name, so that one method's code is no part of another's recipe."""
+    return import_module(f"thalweg.runoff.methods.{method}")
+
+
+class Fitted(Settings):
+    """`validation_nse` is that of the equation before it was fitted to the last third too."""
+
+    method: Method
+    equation: SerializeAsAny[BaseEquation]
+    errors: Errors
+    step_seconds: float
+    validation_nse: float | None
+
+    @field_validator("equation", mode="before")
+    @classmethod
+    def _of_its_method(cls, value: Any, info: ValidationInfo) -> Any:
+        if "method" not in info.data:
+            return value
+        return method_module(info.data["method"]).Equation.model_validate(value)
+
+    def predict(
+        self, record: pd.DataFrame, samples: int = 0, seed: int = 0
+    ) -> dict[str, np.ndarray]:
+        """`flow`, `lower` and `upper` by time, and `samples` (sample, time) if asked for."""
+        flow, extra = self.equation.simulate(record), self.equation.start_uncertainty(record)
+        lower, upper = self.errors.interval(flow, extra)
+        prediction = {"flow": flow, "lower": lower, "upper": upper}
+        if samples:
+            rng = np.random.default_rng(seed)
+            prediction["samples"] = self.errors.sample(flow, extra, samples, rng)
+        return prediction
+
+
+def fit(record: pd.DataFrame, method: Method, options: dict[str, Any]) -> Fitted:
+    """Fit candidates to the first two thirds, choose on the last, and refit to everything."""
+    _check_length(record)
+    module, flow = method_module(method), wound_up_flow(record)
+    settings = module.Options(**options)
+    split = validation_start(record)
+    early, late = record.iloc[:split], slice(split, None)
+    _check_informative(early)
+
+    candidates = module.candidates(early, settings)
+    held_out = [candidate.simulate(record)[late] for candidate in candidates]
+    losses = np.array([mse(simulated, flow[late]) for simulated in held_out])
+    tolerance = max(MIN_RELATIVE_GAIN * losses.min(), MIN_NSE_GAIN * np.nanvar(flow))
+    choice = int(np.argmax(losses <= losses.min() + tolerance))
+
+    equation = module.refit(candidates[choice], record, settings)
+    simulated = equation.simulate(record)
+    simulated = np.where(np.isfinite(simulated), simulated, np.nanmean(flow))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        score = float(nse(held_out[choice], flow[late]))
+    return Fitted(
+        method=method,
+        equation=equation,
+        errors=Errors.fit(simulated, flow).widened(simulated[late], held_out[choice], flow[late]),
+        step_seconds=step_of(record).total_seconds(),
+        validation_nse=score if np.isfinite(score) else None,
+    )
+
+
+def _check_length(record: pd.DataFrame) -> None:
+    count = np.count_nonzero(~np.isnan(wound_up_flow(record))) if len(record) > 1 else 0
+    if count < MIN_FLOWS:
+        raise InputError(
+            f"the record is too short to fit: it has {count} flows after the wind-up, "
+            f"and {MIN_FLOWS} are needed"
+        )
+
+
+def _check_informative(early: pd.DataFrame) -> None:
+    until = f"up to {early.index[-1]}, the first two thirds of the record"
+    if not np.nanstd(wound_up_flow(early)) > 0:
+        raise InputError(f"the flow never changes {until}")
+    if not early["rain"].any():
+        raise InputError(f"it never rains {until}")

@@ -1,0 +1,1 @@
+"""The ways to find an equation. Each module has `Equation`, `candidates` and `refit`."""

@@ -1,0 +1,63 @@
+"""dq/dt = g(q)·(u − q): flow q follows its inflow u at a positive rate g.
+
+q therefore stays between the least and the greatest inflow: it can neither blow up nor turn
+negative. Without inflow it recedes as dq/dt = −g(q)·q. With r = q / mean flow, the laws are
+
+linear       g = a
+polynomial   g = a·(1 + n·r)
+power        g = a·(r + 0.01)ⁿ
+exponential  g = a·exp(n·r)
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+LAWS = ("linear", "polynomial", "power", "exponential")
+LINEAR, POLYNOMIAL, POWER, EXPONENTIAL = range(len(LAWS))
+TRICKLE = 0.01  # of the mean flow; lets a dry stream start to flow under the power law
+MAX_CHANGE = 0.15  # of log g within a sub-step
+MAX_EXPONENT = 30.0  # here g is as good as instant, and far from overflowing
+
+
+@njit(cache=True)
+def route(inflow: np.ndarray, start: float, law: int, a: float, n: float) -> np.ndarray:
+    """The mean of r over each step, for inflow in units of the mean flow and `a` per step.
+
+    Each sub-step is exact for the g of its midpoint, so no step size is unstable.
+    """
+    flow = np.empty_like(inflow)
+    r = start
+    closed = -math.expm1(-a)
+    for t, u in enumerate(inflow):
+        if law == LINEAR:
+            flow[t] = u + (r - u) * (closed / a)
+            r += (u - r) * closed
+            continue
+        left, total = 1.0, 0.0
+        while left > 0:
+            g, growth = _rate(r, law, a, n)
+            change = growth * (u - r)  # of log g, if r went all the way to u
+            h = left
+            if (abs(change) - MAX_CHANGE) * g * left > MAX_CHANGE:
+                h = MAX_CHANGE / (g * (abs(change) - MAX_CHANGE))
+            g *= 1 + change * g * h / (2 + g * h)
+            gap = (r - u) * -math.expm1(-g * h)
+            total += u * h + gap / g
+            r = max(r - gap, 0.0)
+            left -= h
+        flow[t] = total
+    return np.maximum(flow, 0.0)
+
+
+@njit(cache=True, inline="always")
+def _rate(r: float, law: int, a: float, n: float) -> tuple[float, float]:
+    """g and the derivative of its logarithm."""
+    if law == POLYNOMIAL:
+        return a * (1 + n * r), n / (1 + n * r)
+    if law == POWER:
+        return a * (r + TRICKLE) ** n, n / (r + TRICKLE)
+    if n * r > MAX_EXPONENT:
+        return a * math.exp(MAX_EXPONENT), 1 / r
+    return a * math.exp(n * r), n

@@ -1,0 +1,35 @@
+"""A gauge's record: a table on a regular time index, with `rain` and perhaps `pet` in mm per
+step, `temperature` in °C, and `flow` in any unit, NaN where it is missing."""
+
+import numpy as np
+import pandas as pd
+
+DAY = pd.Timedelta(days=1)
+YEAR = pd.Timedelta(days=365.25)
+WIND_UP = pd.Timedelta(days=30)
+
+
+def clock(record: pd.DataFrame) -> pd.DatetimeIndex:
+    """The local times, which people's habits and the seasons follow."""
+    return pd.DatetimeIndex(record.index).tz_localize(None)
+
+
+def step_of(record: pd.DataFrame) -> pd.Timedelta:
+    return record.index[1] - record.index[0]
+
+
+def wound_up_flow(record: pd.DataFrame) -> np.ndarray:
+    """The flow to fit: NaN until the unknown rain before the record has faded."""
+    flow = record["flow"].to_numpy(float, copy=True)
+    flow[: min(WIND_UP // step_of(record), len(flow) // 10)] = np.nan
+    return flow
+
+
+def validation_start(record: pd.DataFrame) -> int:
+    """The row that leaves the last third of the flows, as whole years if there are enough."""
+    observed = np.flatnonzero(~np.isnan(wound_up_flow(record)))
+    held_out = observed[-1] + 1 - observed[2 * len(observed) // 3]
+    year = YEAR / step_of(record)
+    whole_years = round(round(held_out / year) * year)
+    usable = held_out >= 0.95 * year and observed[-1] - whole_years > observed[len(observed) // 2]
+    return int(observed[-1] + 1 - (whole_years if usable else held_out))

@@ -1,0 +1,116 @@
+"""Errors of a simulated flow that grow with it and persist in time."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+from scipy.optimize import minimize
+from scipy.special import ndtr, ndtri
+
+from thalweg.settings import Settings
+from thalweg.uq.intervals import LEVEL
+
+NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
+MAX_FITTED_ERRORS = 20_000
+
+
+class Errors(Settings):
+    """observed = max(q + (floor + slope·q^power)·z, 0) for a simulated flow q.
+
+    z has the distribution of the errors seen: `quantiles` holds it at `NORMAL_SCORES`. Its normal
+    score is white noise plus, for a `persistent_share`, noise that keeps `memory` of itself a step.
+    """
+
+    floor: float = Field(gt=0)
+    slope: float = Field(ge=0)
+    power: float = Field(ge=0)
+    quantiles: list[float] = Field(min_length=len(NORMAL_SCORES), max_length=len(NORMAL_SCORES))
+    persistent_share: float = Field(ge=0, le=1)
+    memory: float = Field(ge=0, lt=1)
+
+    @classmethod
+    def fit(cls, simulated: np.ndarray, observed: np.ndarray) -> Self:
+        """From series with a step between rows, and NaN where there is no observation."""
+        seen = ~np.isnan(observed)
+        q, error = np.maximum(simulated[seen], 0), (observed - simulated)[seen]
+        floor, slope, power = _fit_scale(q, error, unit=float(observed[seen].mean()))
+        z = error / (floor + slope * q**power)
+        scores = np.zeros(len(observed))
+        scores[seen] = ndtri((z.argsort().argsort() + 0.5) / len(z))
+        share, memory = _fit_persistence(scores, seen)
+        return cls(
+            floor=floor,
+            slope=slope,
+            power=power,
+            quantiles=np.quantile(z, ndtr(NORMAL_SCORES)).tolist(),
+            persistent_share=share,
+            memory=memory,
+        )
+
+    def widened(self, fitted: np.ndarray, held_out: np.ndarray, observed: np.ndarray) -> Self:
+        """Allow for errors being larger where a model has not seen the flow: `fitted` and
+        `held_out` simulate the same `observed`, with and without having been fitted to it."""
+        seen = ~np.isnan(observed) & np.isfinite(held_out)
+        if not seen.any():
+            return self
+        small, large = (
+            np.quantile(np.abs((observed - q) / self.scale(q))[seen], LEVEL)
+            for q in (fitted, held_out)
+        )
+        factor = float(np.clip(large / max(small, 1e-12), 1, 2))
+        return self.model_copy(update={"floor": factor * self.floor, "slope": factor * self.slope})
+
+    def scale(self, flow: np.ndarray) -> np.ndarray:
+        return self.floor + self.slope * np.maximum(flow, 0) ** self.power
+
+    def interval(self, flow: np.ndarray, extra: np.ndarray) -> np.ndarray:
+        """The bounds of the central 95% of endlessly many samples. `extra` is a further error."""
+        return self._perturb(flow, extra, ndtri([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]]))
+
+    def sample(
+        self, flow: np.ndarray, extra: np.ndarray, count: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """(sample, time): hydrographs that could be observed."""
+        from scipy.signal import lfilter  # slow to import
+
+        shocks = rng.standard_normal((count, len(flow)))
+        shocks[:, 1:] *= (1 - self.memory**2) ** 0.5
+        scores = self.persistent_share**0.5 * lfilter([1], [1, -self.memory], shocks)
+        scores += (1 - self.persistent_share) ** 0.5 * rng.standard_normal(scores.shape)
+        return self._perturb(flow, extra, scores)
+
+    def _perturb(self, flow: np.ndarray, extra: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        z = np.interp(scores, NORMAL_SCORES, self.quantiles)
+        return np.maximum(flow + self.scale(flow) * z + extra * scores, 0)
+
+
+def _fit_scale(q: np.ndarray, error: np.ndarray, unit: float) -> tuple[float, float, float]:
+    """By the likelihood of Laplace errors, which a few large ones do not dominate."""
+    every = len(q) // MAX_FITTED_ERRORS + 1
+    q, size = np.maximum(q[::every] / unit, 1e-9), np.abs(error[::every] / unit)
+    log_q = np.log(q)
+
+    def cost(x: np.ndarray) -> tuple[float, np.ndarray]:
+        floor, growing = np.exp(x[0]), np.exp(x[1] + x[2] * log_q)
+        scale = floor + growing
+        slope = (scale - size) / scale**2 / len(q)
+        gradient = [floor * slope.sum(), growing @ slope, growing * log_q @ slope]
+        return (np.log(scale) + size / scale).mean(), np.array(gradient)
+
+    typical = np.log(size.mean() + 1e-9)
+    bounds = [(typical - 6, typical + 1), (typical - 8, typical + 2), (0.3, 1.2)]
+    x = minimize(cost, [typical - 2, typical, 0.8], jac=True, bounds=bounds).x
+    return unit * np.exp(x[0]), unit ** (1 - x[2]) * np.exp(x[1]), x[2]
+
+
+def _fit_persistence(scores: np.ndarray, seen: np.ndarray) -> tuple[float, float]:
+    """Match the autocorrelation at one step, and at the first doubling where it has halved."""
+
+    def correlation(lag: int) -> float:
+        return scores[lag:] @ scores[:-lag] / max(np.count_nonzero(seen[lag:] & seen[:-lag]), 1)
+
+    first, lag = float(np.clip(correlation(1), 1e-6, 1)), 2
+    while correlation(lag) > first / 2 and 8 * lag < len(scores):
+        lag *= 2
+    memory = float(np.clip(correlation(lag) / first, 0.01, 0.99) ** (1 / (lag - 1)))
+    return min(first / memory, 1), memory

@@ -1,0 +1,102 @@
+"""Physical laws of the parts, for any parameters."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.integrate import solve_ivp
+
+from thalweg.runoff import recession, stores
+from thalweg.runoff.kernels import Kernel, convolve
+from thalweg.runoff.polynomial import integrate
+from thalweg.runoff.ranges import ranges
+from thalweg.runoff.simulator import Simulator
+
+RAIN = arrays(float, 60, elements=st.sampled_from([0, 0, 0.1, 5, 80, 1e6]))
+STEPS = st.sampled_from([1 / 1440, 1 / 24, 1.0])
+STORMS = np.random.default_rng(0).exponential(3, 80) * (np.arange(80) % 7 < 2)
+
+
+@given(st.floats(0.3, 20), st.floats(0.001, 200), st.floats(0, 5))
+def test_a_kernel_sums_to_one_however_sharp_and_keeps_its_mean(shape, lag, delay):
+    kernel = Kernel(shape=shape, rate=shape / lag, delay=delay)
+    weights = kernel.weights(step=1, most=10**6)
+    assert weights.min() >= 0 and weights.sum() == pytest.approx(1, abs=1e-8)
+    assert weights @ np.arange(len(weights)) == pytest.approx(
+        kernel.lag, abs=0.5 / max(lag, 1) ** 0.3
+    )
+
+
+@pytest.mark.parametrize("length", [5, 900])
+def test_convolution_takes_the_time_before_the_record_as_steady(length):
+    weights = np.full(length, 1 / length)
+    expected = np.convolve(np.r_[np.full(length, 2.0), STORMS], weights)[length:][: len(STORMS)]
+    assert convolve(STORMS, weights, before=2) == pytest.approx(expected)
+
+
+@given(RAIN, STEPS, st.sampled_from(recession.LAWS), st.integers(0, 10**6))
+def test_flow_is_finite_and_never_negative_for_any_rain_and_parameters(rain, step, law, seed):
+    rng = np.random.default_rng(seed)
+    times = pd.date_range("2020-01-01", periods=len(rain), freq=pd.Timedelta(days=step))
+    record = pd.DataFrame({"rain": rain, "temperature": rng.normal(0, 10, len(rain))}, times)
+    p = {
+        name: span.from_unit(rng.choice([0, rng.random(), 1]))
+        for name, span in ranges(step).items()
+    }
+    flow = Simulator(record).flow(p, law, mean_flow=1)
+    assert np.isfinite(flow).all() and flow.min() >= 0
+
+
+@given(RAIN, st.floats(0.5, 15))
+def test_snow_delays_water_and_loses_none(rain, melt_factor):
+    air = np.r_[np.full(len(rain), -20.0), np.full(3, 1e9)]
+    water = stores.snow(np.r_[rain, 0, 0, 0], air, 1.0, 0.0, 0.0, melt_factor, 3.0, 1.0)
+    assert not water[: len(rain)].any()
+    assert water.sum() == pytest.approx(rain.sum())
+
+
+@given(RAIN, st.floats(15, 2000), st.floats(0, 1))
+def test_a_dry_spell_drains_the_soil_of_exactly_what_it_held(rain, capacity, wetness):
+    water = np.r_[rain, np.zeros(3000)]
+    runoff, drainage = stores.soil(water, 0 * water, 1.0, capacity, 3.0, 0.7, 20.0, 1.0, wetness)
+    assert (np.diff(drainage[len(rain) :]) <= 0).all()
+    assert runoff.sum() + drainage.sum() == pytest.approx(rain.sum() + capacity * wetness, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("law", "rate"),
+    [
+        ("linear", lambda r: 0.4),
+        ("polynomial", lambda r: 0.4 * (1 + 0.5 * r)),
+        ("power", lambda r: 0.4 * (r + 0.01) ** 0.5),
+        ("exponential", lambda r: 0.4 * np.exp(0.5 * r)),
+    ],
+)
+def test_routing_solves_the_equation_that_is_printed(law, rate):
+    r, expected = 1.0, []
+    for u in STORMS:
+        step = solve_ivp(
+            lambda _, y, u=u: [rate(y[0]) * (u - y[0]), y[0]], (0, 1), [r, 0], rtol=1e-8
+        )
+        r, mean = step.y[:, -1]
+        expected.append(mean)
+    flow = recession.route(STORMS, 1.0, recession.LAWS.index(law), 0.4, 0.5)
+    assert flow == pytest.approx(expected, rel=0.03)
+
+
+@pytest.mark.parametrize("a", [(-0.3, 0, 0), (-0.1, -0.2, 0), (-0.5, 0.3, -0.1), (-30, 0, -5)])
+def test_the_polynomial_integrator_agrees_with_solve_ivp(a):
+    times = np.arange(len(STORMS))
+
+    def slope(t, q):
+        return a[0] * q + a[1] * q**2 + a[2] * q**3 + np.interp(t, times, STORMS)
+
+    expected = solve_ivp(slope, times[[0, -1]], [1.0], t_eval=times, max_step=0.05, rtol=1e-9).y[0]
+    assert integrate(np.array(a, float), STORMS, 1.0) == pytest.approx(expected, rel=1e-3, abs=1e-4)
+
+
+def test_a_blow_up_is_reported_and_not_hidden():
+    flow = integrate(np.array([0, -1.0, 0]), np.full(50, -1.0), 1.0)
+    assert np.isfinite(flow[:2]).all() and np.isnan(flow[-1])

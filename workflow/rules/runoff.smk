@@ -1,0 +1,91 @@
+RUNOFF_MODELS = "{root}results/models/runoff/{data}/{model}-{part}.json"
+RUNOFF_SAMPLES = "{root}results/samples/runoff/{data}/{model}.nc"
+RUNOFF_SCORES = "{root}results/samples/runoff/{data}.nc"
+
+runoff_equation = lambda w: f"thalweg.runoff.methods.{w.model.removesuffix('_tpe')}:Equation"
+runoff_scores = lambda p, w: {"data_sets": expand(RUNOFF_SCORES, root=w.root, data=p.runoff.data)}
+
+
+use rule run_step as runoff_train with:
+    input:
+        step(
+            "thalweg.runoff.train:train",
+            reads={"gauges": INGESTED_GAUGES},
+            settings=lambda p, w: {
+                "period": p.runoff.data[w.data].train,
+                "part": (int(w.part), p.runoff.data[w.data].jobs),
+                "equation": runoff_equation(w),
+                "options": p.runoff.options(w.data, w.model),
+            },
+        ),
+    output:
+        RUNOFF_MODELS,
+    log:
+        "{root}logs/runoff/train/{data}/{model}-{part}.log",
+
+
+use rule run_step as runoff_sample with:
+    input:
+        step(
+            "thalweg.runoff.sample:sample",
+            reads=lambda p, w: {
+                "gauges": INGESTED_GAUGES,
+                "parts": expand(RUNOFF_MODELS, part=range(p.runoff.data[w.data].jobs), **w),
+            },
+            settings=lambda p, w: {
+                "equation": runoff_equation(w),
+                "period": p.runoff.data[w.data].test,
+                "samples": p.runoff.samples,
+                "seed": p.runoff.seed,
+            },
+        ),
+    output:
+        RUNOFF_SAMPLES,
+    log:
+        "{root}logs/runoff/sample/{data}/{model}.log",
+
+
+use rule run_step as runoff_score with:
+    input:
+        step(
+            "thalweg.runoff.score:score",
+            reads=lambda p, w: {
+                "gauges": INGESTED_GAUGES,
+                "summaries": expand(RUNOFF_SAMPLES, model=p.runoff.data[w.data].models, **w),
+            },
+            settings=lambda p, w: {"models": p.runoff.data[w.data].models, "name": w.data},
+        ),
+    output:
+        RUNOFF_SCORES,
+    log:
+        "{root}logs/runoff/score/{data}.log",
+
+
+use rule run_step as runoff_tables with:
+    input:
+        step("thalweg.runoff.tables:tables", reads=runoff_scores),
+    output:
+        methods="{root}results/tables/runoff/methods.csv",
+        methods_text="{root}results/tables/runoff/methods.md",
+        recovery="{root}results/tables/runoff/recovery.csv",
+        recovery_text="{root}results/tables/runoff/recovery.md",
+        gauges="{root}results/tables/runoff/gauges.csv",
+        metrics="{root}results/metrics/runoff.json",
+    log:
+        "{root}logs/runoff/tables.log",
+
+
+use rule run_step as runoff_figures with:
+    input:
+        step("thalweg.runoff.figures:figures", reads=runoff_scores),
+    output:
+        skill="{root}results/figures/runoff/skill.png",
+        hydrographs="{root}results/figures/runoff/hydrographs.png",
+        kernels="{root}results/figures/runoff/kernels.png",
+    log:
+        "{root}logs/runoff/figures.log",
+
+
+runoff_results = lambda root: expand(
+    rules.runoff_tables.output + rules.runoff_figures.output, root=root
+)
