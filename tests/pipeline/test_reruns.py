@@ -134,7 +134,7 @@ def test_a_forced_step_really_runs(project):
 def test_a_failed_step_says_why_and_loses_nothing(project):
     before = project.files("results")
     project.set("lake.lakes.north.example_date", "2002-07-02")
-    assert "example_date 2002-07-02 has no profile" in project.run("snakemake", succeeds=False)
+    assert "example_date 2002-07-02 has no profile" in project.run("snakemake lake", succeeds=False)
     assert project.files("results") == before
 
 

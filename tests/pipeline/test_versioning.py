@@ -4,6 +4,7 @@ import json
 
 from project import jobs
 
+METRICS = "results/metrics/lake.json"
 RESAMPLED = {"lake_sample": 1, "lake_score": 1, "lake_tables": 1, "lake_figures": 1}
 
 
@@ -38,7 +39,7 @@ def test_an_old_commit_comes_back_without_training_and_can_be_changed(project):
 
     changes = json.loads(project.run("dvc params diff --json"))["params.yaml"]
     assert changes == {"lake.training.steps": {"old": 10, "new": 12, "diff": 2}}
-    changes = json.loads(project.run("dvc metrics diff --json"))["results/metrics/lake.json"]
+    changes = json.loads(project.run(f"dvc metrics diff --json --targets {METRICS}"))[METRICS]
     assert changes["north.pga.rmse"]["new"] == project.metrics()["north"]["pga"]["rmse"]
     project.commit("Train longer")
 

@@ -24,13 +24,8 @@ wildcard_constraints:
     file=r"[\w.-]+",
 
 
-# Outputs stay in place while their step runs, so that a step whose inputs came out the same
-# can keep them.
-outputflags:
-    update
-
-
-# Every working rule inherits from this one, and gets its recipe from `step`.
+# Every working rule inherits from this one, and gets its recipe from `step`. Outputs marked
+# `update` stay in place while their step runs, so that it can keep them if nothing changed.
 rule run_step:
     output:
         ".snakemake/never",

@@ -31,7 +31,7 @@ use rule run_step as download with:
             pinned=True,
         ),
     output:
-        "{root}data/raw/{folder,lakes|hourly}/{file}",
+        update("{root}data/raw/{folder,lakes|hourly}/{file}"),
     log:
         "{root}logs/download/{folder}/{file}.log",
 
@@ -43,7 +43,7 @@ use rule run_step as generate_lake with:
             settings=lambda p, w: p.lake.lakes[w.lake].model_dump(include={"years", "seed"}),
         ),
     output:
-        **SYNTHETIC_LAKE,
+        **{part: update(file) for part, file in SYNTHETIC_LAKE.items()},
     log:
         "{root}logs/ingest/generate_lake/{lake}.log",
 
@@ -59,7 +59,7 @@ use rule run_step as ingest_lake with:
             or SYNTHETIC_LAKE,
         ),
     output:
-        INGESTED_LAKE,
+        update(INGESTED_LAKE),
     log:
         "{root}logs/ingest/lake/{lake}.log",
 
@@ -89,7 +89,7 @@ use rule run_step as ingest_camels with:
             settings={"basins": camels_download.benchmark_basins()},
         ),
     output:
-        INGESTED_CAMELS,
+        update(INGESTED_CAMELS),
     log:
         "{root}logs/ingest/camels.log",
 
@@ -104,7 +104,7 @@ use rule run_step as ingest_gauges with:
             ),
         ),
     output:
-        INGESTED_GAUGES,
+        update(INGESTED_GAUGES),
     log:
         "{root}logs/ingest/gauges/{data}.log",
 

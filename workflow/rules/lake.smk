@@ -21,7 +21,7 @@ use rule run_step as lake_prepare with:
             },
         ),
     output:
-        PREPARED_LAKE,
+        update(PREPARED_LAKE),
     log:
         "{root}logs/lake/prepare/{lake}.log",
 
@@ -39,7 +39,7 @@ use rule run_step as lake_train with:
             },
         ),
     output:
-        LAKE_MODEL,
+        update(LAKE_MODEL),
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
 
@@ -57,7 +57,7 @@ use rule run_step as lake_sample with:
             },
         ),
     output:
-        LAKE_SAMPLES,
+        update(LAKE_SAMPLES),
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
 
@@ -80,7 +80,7 @@ use rule run_step as lake_score with:
             },
         ),
     output:
-        LAKE_SCORES,
+        update(LAKE_SCORES),
     log:
         "{root}logs/lake/score/{lake}.log",
 
@@ -89,12 +89,12 @@ use rule run_step as lake_tables with:
     input:
         step("thalweg.lake.tables:tables", reads=lake_scores),
     output:
-        headline="{root}results/tables/lake/headline.csv",
-        headline_text="{root}results/tables/lake/headline.md",
-        claims="{root}results/tables/lake/claims.csv",
-        claims_text="{root}results/tables/lake/claims.md",
-        runs="{root}results/tables/lake/runs.csv",
-        metrics="{root}results/metrics/lake.json",
+        headline=update("{root}results/tables/lake/headline.csv"),
+        headline_text=update("{root}results/tables/lake/headline.md"),
+        claims=update("{root}results/tables/lake/claims.csv"),
+        claims_text=update("{root}results/tables/lake/claims.md"),
+        runs=update("{root}results/tables/lake/runs.csv"),
+        metrics=update("{root}results/metrics/lake.json"),
     log:
         "{root}logs/lake/tables.log",
 
@@ -103,10 +103,10 @@ use rule run_step as lake_figures with:
     input:
         step("thalweg.lake.figures:figures", reads=lake_scores),
     output:
-        density="{root}results/figures/lake/density.png",
-        fractions="{root}results/figures/lake/fractions.png",
-        profiles="{root}results/figures/lake/profiles.png",
-        calibration="{root}results/figures/lake/calibration.png",
+        density=update("{root}results/figures/lake/density.png"),
+        fractions=update("{root}results/figures/lake/fractions.png"),
+        profiles=update("{root}results/figures/lake/profiles.png"),
+        calibration=update("{root}results/figures/lake/calibration.png"),
     log:
         "{root}logs/lake/figures.log",
 

@@ -19,7 +19,7 @@ use rule run_step as runoff_train with:
             },
         ),
     output:
-        RUNOFF_MODELS,
+        update(RUNOFF_MODELS),
     log:
         "{root}logs/runoff/train/{data}/{model}-{part}.log",
 
@@ -40,7 +40,7 @@ use rule run_step as runoff_sample with:
             },
         ),
     output:
-        RUNOFF_SAMPLES,
+        update(RUNOFF_SAMPLES),
     log:
         "{root}logs/runoff/sample/{data}/{model}.log",
 
@@ -56,7 +56,7 @@ use rule run_step as runoff_score with:
             settings=lambda p, w: {"models": p.runoff.data[w.data].models, "name": w.data},
         ),
     output:
-        RUNOFF_SCORES,
+        update(RUNOFF_SCORES),
     log:
         "{root}logs/runoff/score/{data}.log",
 
@@ -65,12 +65,12 @@ use rule run_step as runoff_tables with:
     input:
         step("thalweg.runoff.tables:tables", reads=runoff_scores),
     output:
-        methods="{root}results/tables/runoff/methods.csv",
-        methods_text="{root}results/tables/runoff/methods.md",
-        recovery="{root}results/tables/runoff/recovery.csv",
-        recovery_text="{root}results/tables/runoff/recovery.md",
-        gauges="{root}results/tables/runoff/gauges.csv",
-        metrics="{root}results/metrics/runoff.json",
+        methods=update("{root}results/tables/runoff/methods.csv"),
+        methods_text=update("{root}results/tables/runoff/methods.md"),
+        recovery=update("{root}results/tables/runoff/recovery.csv"),
+        recovery_text=update("{root}results/tables/runoff/recovery.md"),
+        gauges=update("{root}results/tables/runoff/gauges.csv"),
+        metrics=update("{root}results/metrics/runoff.json"),
     log:
         "{root}logs/runoff/tables.log",
 
@@ -79,9 +79,9 @@ use rule run_step as runoff_figures with:
     input:
         step("thalweg.runoff.figures:figures", reads=runoff_scores),
     output:
-        skill="{root}results/figures/runoff/skill.png",
-        hydrographs="{root}results/figures/runoff/hydrographs.png",
-        kernels="{root}results/figures/runoff/kernels.png",
+        skill=update("{root}results/figures/runoff/skill.png"),
+        hydrographs=update("{root}results/figures/runoff/hydrographs.png"),
+        kernels=update("{root}results/figures/runoff/kernels.png"),
     log:
         "{root}logs/runoff/figures.log",
 

@@ -1,6 +1,7 @@
 """Tells Snakemake which jobs are stale, judging by content alone. See docs/reruns.md."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import cache
@@ -90,9 +91,9 @@ class Planner:
         assert describe
         job = describe(rule, wildcards)
         request = self._workflow.dag_settings
-        asked_for = {str(item) for item in request.forcerun}
+        asked_for = set(map(os.path.relpath, request.forcerun))
         if request.forcetargets:
-            asked_for |= {str(item) for item in request.targets}
+            asked_for |= set(map(os.path.relpath, request.targets))
         named = not asked_for.isdisjoint([rule.name, *job.outputs.values()])
         return replace(job, forced=request.forceall or named)
 
