@@ -13,7 +13,7 @@ from thalweg.runoff.record import wound_up_flow
 from thalweg.runoff.simulator import Parameters, Simulator
 
 PRIOR_WEIGHT = 10.0  # on the squared distance from the usual values, in ranges; 1 is a variance
-FLOOD_DISCOUNT = 0.6
+FLOOD_DISCOUNT = 0.8
 DIFFERENCE = 1e-5  # of a parameter's range
 TOLERANCE = 3e-3  # the relative gain at which a fit stops
 MAX_ITERATIONS = 30

@@ -7,7 +7,7 @@ from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.methods import modpods, thalweg
 from thalweg.runoff.ranges import ranges
 from thalweg.runoff.recession import TRICKLE
-from thalweg.runoff.simulator import PATHS, USUAL_DEMAND, kernel_of
+from thalweg.runoff.simulator import DELAYS, KERNELS, PATHS, USUAL_DEMAND, kernel_of
 
 RATES = {
     "linear": "a",
@@ -37,7 +37,7 @@ def parameters(equation: BaseEquation) -> pd.DataFrame:
     kernels = equation.kernels()
     if isinstance(equation, thalweg.Equation):
         known, p = ranges(), equation.parameters
-        plain = [name for name in known if name in p and name not in thalweg.KERNELS]
+        plain = [name for name in known if name in p and name not in KERNELS + DELAYS]
         rows = [(n.replace("_", " "), known[n].symbol, p[n], known[n].unit) for n in plain]
         kernels = [kernel_of(p, path) for path in PATHS]
     for number, kernel in enumerate(kernels, 1):
@@ -59,7 +59,8 @@ def _default(equation: thalweg.Equation, has_pet: bool) -> list[str]:
     if "capacity" in p:
         lines += [
             f"Soil wetness x: C·dx/dt = {water} − e − D − E·min(x/x₀, 1)",
-            f"Runoff e = {water}·x^β,  drainage D = k·x^γ,  demand E = c·{_demand(p, has_pet)}",
+            f"Runoff e = {water}·x^β,  drainage D = k·x^γ",
+            f"Evaporative demand E = c·{_demand(p, has_pet)}",
         ]
     if water == "W":
         lines.append(
@@ -70,12 +71,9 @@ def _default(equation: thalweg.Equation, has_pet: bool) -> list[str]:
 
 
 def _demand(p: dict[str, float], has_pet: bool) -> str:
-    if has_pet:
-        return "PET"
-    if "melt_factor" in p:
-        return "max(θ + 5, 0)/7 mm/day"
+    base = "max(θ + 5, 0)/7" if "melt_factor" in p else f"{USUAL_DEMAND:g}"
     season = "·exp(c₁·cos φ + c₂·sin φ), φ the year's angle" if "evaporation_sine" in p else ""
-    return f"({USUAL_DEMAND:g} mm/day){season}"
+    return ("PET" if has_pet else f"({base} mm/day)") + season
 
 
 def _polynomial(equation: modpods.Equation) -> str:
@@ -89,11 +87,12 @@ def _polynomial(equation: modpods.Equation) -> str:
 
 def _kernel_rows(number: int, kernel: Kernel) -> list[Row]:
     name = f"T{number}".translate(SUBSCRIPTS)
-    return [
+    rows = [
         (f"{name} mean lag", "", *_duration(kernel.lag)),
         (f"{name} shape", "", kernel.shape, ""),
         (f"{name} delay", "", *_duration(kernel.delay)),
     ]
+    return rows if kernel.delay else rows[:2]
 
 
 def _duration(days: float) -> tuple[float, str]:

@@ -36,7 +36,7 @@ def _skill(data: xr.Dataset) -> Figure:
             ax.plot(median, 0.5, marker, color=GREY, label=f"{name}, published median")
     ax.set(xlim=(-0.5, 1), xlabel="Test NSE", ylabel="Share of gauges below")
     ax.set_title(label(data.attrs["data"]))
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2)
     if mapped:
         ax = axes[1, 0]
         dots = ax.scatter(data["longitude"], data["latitude"], 14, nse[0].clip(0), vmin=0, vmax=1)

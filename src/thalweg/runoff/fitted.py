@@ -18,9 +18,7 @@ from thalweg.uq.scores import mse, nse
 Method = Literal["thalweg", "modpods"]
 
 MIN_FLOWS = 200
-# A more complex candidate must cut the validation error by this share, and by this much NSE.
-MIN_RELATIVE_GAIN = 0.02
-MIN_NSE_GAIN = 1e-4
+MIN_NSE_GAIN = 1e-4  # on validation data, for a more complex candidate to be chosen
 
 
 def method_module(method: Method) -> ModuleType:
@@ -69,8 +67,7 @@ def fit(record: pd.DataFrame, method: Method, options: dict[str, Any]) -> Fitted
     candidates = module.candidates(early, settings)
     held_out = [candidate.simulate(record)[late] for candidate in candidates]
     losses = np.array([mse(simulated, flow[late]) for simulated in held_out])
-    tolerance = max(MIN_RELATIVE_GAIN * losses.min(), MIN_NSE_GAIN * np.nanvar(flow))
-    choice = int(np.argmax(losses <= losses.min() + tolerance))
+    choice = int(np.argmax(losses <= losses.min() + MIN_NSE_GAIN * np.nanvar(flow)))
 
     equation = module.refit(candidates[choice], record, settings)
     simulated = equation.simulate(record)

@@ -29,6 +29,8 @@ SOIL = (
     "initial_wetness",
 )
 PATHS = {"fast": ("direct_gain", "fast_gain"), "slow": ("slow_gain", "drainage_gain")}
+KERNELS = ("fast_lag", "fast_shape", "slow_lag", "slow_shape")
+DELAYS = ("fast_delay_share", "slow_delay_share")
 USUAL_DEMAND = 2.0  # mm/day, where nothing better is known
 
 Parameters = Mapping[str, float]
@@ -36,7 +38,7 @@ Values = tuple[float, ...]
 
 
 def kernel_of(p: Parameters, path: str) -> Kernel:
-    lag, shape, wait = (p[f"{path}_{name}"] for name in ("lag", "shape", "delay_share"))
+    lag, shape, wait = p[f"{path}_lag"], p[f"{path}_shape"], p.get(f"{path}_delay_share", 0.0)
     return Kernel(shape=shape, rate=shape / (lag * (1 - wait)), delay=lag * wait)
 
 

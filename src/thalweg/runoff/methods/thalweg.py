@@ -13,11 +13,20 @@ from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.recession import LAWS
-from thalweg.runoff.simulator import DEMAND, PATHS, SNOW, SOIL, Parameters, Simulator, kernel_of
+from thalweg.runoff.simulator import (
+    DELAYS,
+    DEMAND,
+    KERNELS,
+    PATHS,
+    SNOW,
+    SOIL,
+    Parameters,
+    Simulator,
+    kernel_of,
+)
 from thalweg.settings import Settings
 
 STARTS = 4  # without a soil, where a fit is cheap and the kernels are all there is to find
-KERNELS = [f"{path}_{name}" for path in PATHS for name in ("lag", "shape", "delay_share")]
 
 
 class Options(Settings):
@@ -41,7 +50,7 @@ class Equation(BaseEquation):
         for stage in (SNOW, (*SOIL, DEMAND[0], "fast_gain", "drainage_gain"), DEMAND[1:]):
             needed |= set(stage) if self.parameters.keys() & stage else set()
         needed |= set() if self.law == "linear" else {f"{self.law}_curvature"}
-        if odd := (self.parameters.keys() - {"base_flow"}) ^ needed:
+        if odd := (self.parameters.keys() - {"base_flow", *DELAYS}) ^ needed:
             raise ValueError(f"missing or unknown parameters: {', '.join(sorted(odd))}")
         return self
 
@@ -109,13 +118,14 @@ def _structures(record: pd.DataFrame, options: Options) -> list[list[str]]:
     """Lists of parameter names, in the order of the stages that they act on."""
     base = [] if options.diurnal else ["base_flow"]
     routing = ["direct_gain", "slow_gain", *KERNELS, *base, "recession_rate"]
-    soil = [*SOIL, "fast_gain", "drainage_gain", *routing]
+    # Where evaporation is not given, a long enough record shows its seasons.
+    seasonal = "pet" not in record and record.index[-1] - record.index[0] > pd.Timedelta(days=200)
+    soil = [*(DEMAND if seasonal else DEMAND[:1]), *SOIL, "fast_gain", "drainage_gain"]
     if "temperature" in record:
-        return [[*SNOW, DEMAND[0], *soil]]
-    if "pet" in record:
-        return [[DEMAND[0], *soil]]
-    seasons_known = record.index[-1] - record.index[0] > pd.Timedelta(days=200)
-    return [routing, [*(DEMAND if seasons_known else DEMAND[:1]), *soil]]
+        # Without delays, which a high shape can stand in for, to stay within 25 parameters.
+        return [[*SNOW, *soil, *routing]]
+    with_soil = [*soil, *routing, *DELAYS]
+    return [with_soil] if "pet" in record else [[*routing, *DELAYS], with_soil]
 
 
 def _equation(problem: Calibration, p: dict[str, float], law: str, smooth: bool) -> Equation:
