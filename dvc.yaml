@@ -40,3 +40,20 @@ stages:
       - results/figures/runoff: {persist: true, cache: false}
     metrics:
       - results/metrics/runoff.json: {persist: true, cache: false}
+
+  basins:
+    cmd: snakemake basins
+    deps:
+      - src/thalweg
+      - workflow
+      - data/prepared/ingested
+    params:
+      - basins
+    outs:
+      - data/prepared/basins: {persist: true}
+      - results/models/basins: {persist: true}
+      - results/samples/basins: {persist: true}
+      - results/tables/basins: {persist: true, cache: false}
+      - results/figures/basins: {persist: true, cache: false}
+    metrics:
+      - results/metrics/basins.json: {persist: true, cache: false}

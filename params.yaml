@@ -78,6 +78,45 @@ runoff:
     trials: 100                 # of TPE, per search
     seed: 0                     # of TPE
 
+basins:
+  data:
+    source: camels              # or synthetic
+  train: ["1999-10-01", "2008-09-30"]  # first and last day
+  test: ["1989-10-01", "1999-09-30"]
+  runs: 3                       # of each published inverse model and each small network
+  members: 4                    # of the default forward model
+  samples: 100                  # of attributes and of hydrographs, per basin
+  draws: 5                      # sampled attributes that each small network is run on
+  tuning:                       # of the inverse model's three loss weights
+    trials: 8
+    steps: 300                  # gradient steps of a trial
+  inverse:
+    units: 32                   # LSTM cells in each direction, and in the decoder
+    embedding: 32
+    batch_basins: 16            # with two windows of a year each
+    steps: 1000
+    learning_rate: 0.02         # peak of the one-cycle schedule
+    temperature: 0.5            # τ of the contrastive loss
+    seed: 0
+  small:                        # the forward network that compares sources of attributes
+    units: 32
+    steps: 2500
+    batch: 32                   # windows
+    wind_up: 180                # days of a window before the 240 that are scored
+    learning_rate: 0.015
+    dropout: 0.05               # of the LSTM's output
+    static_noise: 0.2           # on the static inputs in training, in their deviations
+    seed: 0
+  default:                      # the default forward model; the same keys
+    units: 96
+    steps: 10000
+    batch: 32
+    wind_up: 90
+    learning_rate: 0.008
+    dropout: 0.2
+    static_noise: 0.2
+    seed: 0
+
 # The same keys for `snakemake demo`, which needs no download and writes below demo/.
 demo:
   lake:
@@ -97,3 +136,13 @@ demo:
     data:
       two_kernels: {source: two_kernels, noise: 0.02, gauges: 2, models: [thalweg, modpods]}
       sewer: {source: sewer, noise: 0.05, diurnal: true, models: [thalweg, modpods]}
+  basins:
+    data: {source: synthetic, basins: 40, years: 6}
+    train: ["2000-10-01", "2004-09-30"]
+    test: ["2004-10-01", "2006-09-30"]
+    runs: 1
+    members: 1
+    tuning: {trials: 2, steps: 30}
+    inverse: {steps: 100, units: 16, batch_basins: 8}
+    small: {steps: 200, units: 16, batch: 16}
+    default: {steps: 200, units: 16, batch: 16}

@@ -26,6 +26,18 @@ runoff:
   data:
     brook: {source: two_kernels, models: [thalweg, modpods], train: ["2022-01-01", "2022-03-31"]}
   samples: 5
+basins:
+  data: {source: synthetic, basins: 24, years: 4}
+  train: ["2000-10-01", "2003-09-30"]
+  test: ["2003-10-01", "2004-03-31"]
+  runs: 1
+  members: 1
+  samples: 5
+  draws: 2
+  tuning: {trials: 1, steps: 1}
+  inverse: {steps: 2, units: 4}
+  small: {steps: 2, units: 4}
+  default: {steps: 2, units: 4}
 """
 
 

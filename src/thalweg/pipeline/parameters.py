@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError, model_validator
 
 from thalweg.errors import InputError
+from thalweg.pipeline.basins_parameters import BasinsStudy
 from thalweg.pipeline.lake_parameters import LakeStudy
 from thalweg.pipeline.runoff_parameters import RunoffStudy
 from thalweg.settings import Settings
@@ -26,6 +27,7 @@ class Studies(Settings):
     camels: Camels = Camels()
     lake: LakeStudy
     runoff: RunoffStudy
+    basins: BasinsStudy
 
 
 class Parameters(Studies):

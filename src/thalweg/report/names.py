@@ -13,6 +13,14 @@ LABELS = {
     "two_kernels_varied": "Two kernels, varied",
     "sewer": "Sewer",
     "modpods_tpe": "modpods (TPE)",
+    "kgssl": "KGSSL",
+    "bim": "BIM",
+    "vae": "VAE",
+    "concrete_dropout": "Concrete dropout",
+    "kgssl_ubl": "KGSSL + UBL",
+    "bim_ubl": "BIM + UBL",
+    "spread_inside": "inside",
+    "spread_outside": "outside",
     "fcr": "Falling Creek Reservoir",
 }
 

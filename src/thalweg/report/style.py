@@ -12,6 +12,7 @@ COLOURS = {
     "thalweg": BLUE,
     **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN},
     **{"modpods": ORANGE, "modpods_tpe": PINK},
+    **{"bim": GREEN, "vae": ORANGE, "concrete_dropout": PINK},
 }
 
 STYLE = {

@@ -1,0 +1,3 @@
+from .api import Model as Model
+from .api import fit as fit
+from .api import load as load

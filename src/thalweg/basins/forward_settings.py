@@ -1,0 +1,26 @@
+"""Settings of the forward networks, with their defaults."""
+
+from pydantic import Field
+
+from thalweg.settings import Settings
+
+
+class Forward(Settings):
+    units: int = Field(96, ge=1)
+    steps: int = Field(10000, ge=1)
+    batch: int = Field(32, ge=1)
+    wind_up: int = Field(90, ge=0)
+    learning_rate: float = Field(0.008, gt=0)
+    dropout: float = Field(0.2, ge=0, lt=1)
+    static_noise: float = Field(0.2, ge=0)
+    seed: int = Field(0, ge=0)
+
+
+class SmallForward(Forward):
+    """The network that compares sources of attributes."""
+
+    units: int = Field(32, ge=1)
+    steps: int = Field(2500, ge=1)
+    wind_up: int = Field(180, ge=0)
+    learning_rate: float = Field(0.015, gt=0)
+    dropout: float = Field(0.05, ge=0, lt=1)

@@ -1,0 +1,1 @@
+"""The inverse model of Sharma et al. (2023) and its variants."""

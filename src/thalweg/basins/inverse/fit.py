@@ -1,0 +1,84 @@
+"""Trains the inverse model on its three losses."""
+
+from pathlib import Path
+
+import torch
+import xarray as xr
+from pydantic import ImportString
+from torch import Tensor
+from torch.nn.functional import cross_entropy, normalize
+
+from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
+from thalweg.basins.inverse.settings import Inverse, LossWeights
+from thalweg.basins.splits import Split, known
+from thalweg.nn.sequence import flushed_denormals, seeded, windows
+from thalweg.nn.stochastic import Layer
+from thalweg.nn.training import Weights, export, train
+
+WEIGHT_DECAY = 0.02
+
+
+def fit(
+    basins: xr.Dataset,
+    loss_weights: dict[str, float],
+    layer: ImportString[type[Layer]],
+    split: Split,
+    run: int,
+    settings: Inverse,
+    checkpoint: Path | None = None,
+) -> Weights:
+    basins = known(basins, split)
+    with seeded(settings.seed, run):
+        network = Network(basins.sizes["attribute"], layer, settings)
+    network.series_scale.fit(series_of(basins))
+    network.attribute_scale.fit(torch.tensor(basins["attributes"].values, dtype=torch.float32))
+    emphasis = torch.ones(basins.sizes["attribute"])
+    optimise(network, basins, LossWeights(**loss_weights), emphasis, run, settings, checkpoint)
+    return export(network)
+
+
+def optimise(
+    network: Network,
+    basins: xr.Dataset,
+    weights: LossWeights,
+    emphasis: Tensor,
+    run: int,
+    settings: Inverse,
+    checkpoint: Path | None,
+) -> None:
+    """`emphasis` weights each attribute's error."""
+    series, usable = network.series_scale(series_of(basins)), usable_windows(basins)
+    attributes = torch.tensor(basins["attributes"].values, dtype=torch.float32)
+    targets, observed = network.attribute_scale(attributes), attributes.isfinite()
+
+    def loss(step: int) -> Tensor:
+        with seeded(settings.seed, run, step):
+            chosen = torch.randperm(len(series))[: settings.batch_basins]
+            pairs = torch.multinomial(usable[chosen] + 1e-20, 2)
+            pairs = torch.where(usable[chosen].gather(1, pairs), pairs, pairs[:, :1])
+            rows = chosen.repeat(2)
+            batch = windows(series, rows, pairs.T.flatten() * STRIDE, WINDOW)
+            h = network.embed(network.read(batch))
+        total = (
+            weights.reconstruction * (network.decode(h) - batch).square().mean()
+            + weights.contrastive * contrastive_loss(h, settings.temperature)
+            + weights.inverse
+            * inverse_loss(network.head(h), targets[rows], observed[rows], emphasis)
+            + network.layer.penalty(int(usable.sum()))
+        )
+        return total[None]
+
+    with flushed_denormals():
+        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, WEIGHT_DECAY)
+
+
+def contrastive_loss(h: Tensor, temperature: float) -> Tensor:
+    """Row i and row i + N of the 2N rows are windows of one basin; all others are of other ones."""
+    similarity = normalize(h) @ normalize(h).T / temperature
+    others = similarity.masked_fill(torch.eye(len(h), dtype=torch.bool), -torch.inf)
+    return cross_entropy(others, torch.arange(len(h)).roll(len(h) // 2))
+
+
+def inverse_loss(estimates: Tensor, targets: Tensor, observed: Tensor, emphasis: Tensor) -> Tensor:
+    """The mean squared error over the attributes that are observed."""
+    return (emphasis * observed * (estimates - targets) ** 2).sum() / observed.sum().clamp(min=1)

@@ -1,0 +1,59 @@
+"""Uncertainty-based learning: train on, weighting the attributes that are least certain."""
+
+from pathlib import Path
+
+import torch
+import xarray as xr
+from pydantic import ImportString
+from torch import Tensor
+
+from thalweg.basins.inverse.fit import optimise
+from thalweg.basins.inverse.network import Network
+from thalweg.basins.inverse.sample import draws, load
+from thalweg.basins.inverse.settings import Inverse, LossWeights
+from thalweg.basins.splits import Split, known
+from thalweg.nn.sequence import seeded
+from thalweg.nn.stochastic import Layer
+from thalweg.nn.training import Weights, export
+
+DRAWS = 30
+FURTHER_STEPS = 0.25  # of the first training's
+FURTHER_RATE = 0.2  # of its learning rate
+
+
+def fit(
+    basins: xr.Dataset,
+    weights: Weights,
+    loss_weights: dict[str, float],
+    layer: ImportString[type[Layer]],
+    split: Split,
+    run: int,
+    settings: Inverse,
+    checkpoint: Path | None = None,
+) -> Weights:
+    basins, network = known(basins, split), load(weights, layer, settings)
+    with seeded(settings.seed, run):
+        emphasis = emphasis_from(_covariance(network, basins))
+    further = settings.model_copy(
+        update={
+            "steps": max(round(FURTHER_STEPS * settings.steps), 1),
+            "learning_rate": FURTHER_RATE * settings.learning_rate,
+        }
+    )
+    optimise(network, basins, LossWeights(**loss_weights), emphasis, run, further, checkpoint)
+    return export(network)
+
+
+def emphasis_from(covariance: Tensor) -> Tensor:
+    """The absolute entries of the top eigenvector, scaled to mean 1."""
+    top = torch.linalg.eigh(covariance).eigenvectors[:, -1].abs()
+    return top / top.mean()
+
+
+@torch.no_grad()
+def _covariance(network: Network, basins: xr.Dataset) -> Tensor:
+    """Between attributes, over draws; a layer without draws has its spread over windows."""
+    over = 1 if type(network.layer) is Layer else 0
+    estimates = map(network.head, draws(network, basins, DRAWS))
+    deviations = torch.cat([(z - z.mean(over, keepdim=True)).flatten(0, 1) for z in estimates])
+    return deviations.T @ deviations / len(deviations)

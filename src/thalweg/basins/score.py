@@ -1,0 +1,90 @@
+"""Scores of the estimated attributes and of the simulated flows."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thalweg.basins.splits import Split, held_out
+from thalweg.uq import scores
+from thalweg.uq.flow import score_flow
+from thalweg.uq.intervals import gaussian_calibration, interval
+
+LEVELS = np.linspace(0.05, 0.95, 19)
+PREDICTED = ["flow", "lower", "upper"]
+EXAMPLES = (0.25, 0.75)  # quantiles of NSE over the basins
+
+
+def score_attributes(
+    basins: xr.Dataset, estimates: list[xr.Dataset], models: list[str], split: Split
+) -> xr.Dataset:
+    """Means over the runs of each model, on the held-out basins, in the known basins' deviations:
+    `score` by metric, and `nse` and `spread` by attribute."""
+    rows = held_out(basins.sizes["basin"], split)
+    known, truth = basins["attributes"][~rows], basins["attributes"][rows]
+    runs = [_score_run(run.isel(basin=rows), truth, known) for run in estimates]
+    stacked = xr.concat(runs, pd.Index(models, name="model"), join="outer")
+    return stacked.groupby("model").mean(skipna=False).sel(model=list(dict.fromkeys(models)))
+
+
+def _score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.Dataset:
+    scale = known.std("basin").where(known.std("basin") > 0, 1)
+    observed, value = (truth / scale).values, (run["value"] / scale).values
+    samples = (run["samples"] / scale).transpose("sample", ...).values
+    lower, upper = (
+        ((run[k] / scale).values for k in ("lower", "upper"))
+        if "lower" in run
+        else interval(samples)
+    )
+    spread = samples.std(axis=0)
+    outside = ((run["value"] < known.min("basin")) | (run["value"] > known.max("basin"))).values
+    miscalibration = gaussian_calibration(value, spread, observed, LEVELS) - LEVELS
+    by_attribute = scores.nse(value, observed, axis=0)
+    metrics = {
+        "mse": scores.mse(value, observed),
+        "nse": by_attribute[np.nanstd(observed, axis=0) > 0].mean(),
+        "coverage": scores.coverage(lower, upper, observed),
+        "crps": scores.mean_where_observed(scores.crps(samples, observed), observed),
+        "calibration_error": scores.rmse(miscalibration, 0),
+        "sharpness": scores.rmse(spread, 0),
+        "dispersion": spread.std() / spread.mean(),
+        "spread_inside": spread[~outside].mean(),
+        "spread_outside": spread[outside].mean() if outside.any() else np.nan,
+        **{k: (run[k] / scale).mean() for k in ("temporal", "epistemic") if k in run},
+        **{k: run[k].mean() for k in ("reconstruction", "unusual") if k in run},
+    }
+    return xr.Dataset(
+        {
+            "score": ("metric", [float(value) for value in metrics.values()]),
+            "nse": ("attribute", by_attribute),
+            "spread": ("attribute", spread.mean(axis=0)),
+        },
+        {"metric": list(metrics), "attribute": truth["attribute"]},
+    )
+
+
+def score_flows(test: xr.Dataset, summaries: list[xr.Dataset], models: list[str]) -> xr.Dataset:
+    """`score` by model and metric, as medians over the basins; and the hydrographs of two basins
+    that are typical of the last model."""
+    observed = test["flow"].sel(basin=summaries[0]["basin"]).dropna("time", how="all")
+    observed = observed.dropna("basin", how="all")
+    found = xr.concat(summaries, pd.Index(models, name="model")).sel(observed.coords)
+    tables = {model: _score_basins(found.sel(model=model), observed) for model in models}
+    medians = pd.DataFrame({model: table.median() for model, table in tables.items()}).T
+    medians["nse"] = found["member_nse"].median("basin").mean("member").to_series()
+
+    order = np.argsort(tables[models[-1]]["nse_ensemble"].to_numpy(), kind="stable")
+    shown = found[PREDICTED].assign(observed=observed)
+    shown = shown.isel(basin=order[[int(q * len(order)) for q in EXAMPLES]])
+    score = xr.DataArray(medians, dims=["model", "metric"])
+    return shown.assign(score=score).drop_encoding()
+
+
+def _score_basins(found: xr.Dataset, observed: xr.DataArray) -> pd.DataFrame:
+    series = {name: found[name].values.astype(float) for name in [*PREDICTED, "crps"]}
+    table = pd.DataFrame(
+        score_flow({name: values[i] for name, values in series.items()}, flow)
+        for i, flow in enumerate(observed.values)
+    )
+    if "coverage_attributes" in found:
+        table["coverage_attributes"] = found["coverage_attributes"].values
+    return table.rename(columns={"nse": "nse_ensemble"})

@@ -1,0 +1,65 @@
+"""What the networks over long daily series share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+
+class Standardise(nn.Module):
+    """Scales the last dimension by the data that it was fitted to. A gap becomes the mean."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("deviation", torch.ones(size))
+
+    def fit(self, values: Tensor) -> None:
+        values = values.flatten(end_dim=-2)
+        self.mean = values.nanmean(0).nan_to_num()
+        deviation = (values - self.mean).square().nanmean(0).sqrt()
+        self.deviation = torch.where(deviation > 1e-6 * self.mean.abs(), deviation, 1)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return ((values - self.mean) / self.deviation).nan_to_num()
+
+    def undo(self, scaled: Tensor) -> Tensor:
+        return self.mean + self.deviation * scaled
+
+
+def lstm(inputs: int, units: int, longest_memory: float, bidirectional: bool = False) -> nn.LSTM:
+    """An LSTM whose cells start with memories from a step up to `longest_memory` steps (Tallec
+    and Ollivier 2018). With the usual start, learning to remember a season takes many epochs."""
+    network = nn.LSTM(inputs, units, bidirectional=bidirectional)
+    log_memory = torch.linspace(0, 1, units) * torch.tensor(longest_memory).log()
+    for name, bias in network.named_parameters():
+        if name.startswith("bias_hh"):
+            bias.data[:units], bias.data[units : 2 * units] = -log_memory, log_memory
+    return network
+
+
+@contextmanager
+def seeded(*key: int) -> Iterator[None]:
+    """Random numbers from `key`, leaving the caller's as they were."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(hash(key) % 2**63)
+        yield
+
+
+@contextmanager
+def flushed_denormals() -> Iterator[None]:
+    """Gradients that fade over hundreds of steps become denormal numbers, which are very slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def windows(series: Tensor, basins: Tensor, starts: Tensor, length: int) -> Tensor:
+    """(step, window, ...) from (basin, time, ...). Only a batch is ever copied."""
+    return series[basins, starts + torch.arange(length)[:, None]]

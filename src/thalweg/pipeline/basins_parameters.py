@@ -1,0 +1,47 @@
+"""The `basins` section of `params.yaml`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from thalweg.basins.forward_settings import Forward, SmallForward
+from thalweg.basins.inverse.settings import Inverse
+from thalweg.pipeline.fields import Day, Seed, check_periods
+from thalweg.settings import Settings
+
+
+class CamelsBasins(Settings):
+    source: Literal["camels"]
+
+
+class SyntheticBasins(Settings):
+    source: Literal["synthetic"]
+    basins: int = Field(40, ge=24)
+    years: int = Field(6, ge=3)
+    seed: Seed = 0
+
+
+class Tuning(Settings):
+    trials: int = Field(8, ge=1)
+    steps: int = Field(300, ge=1)
+
+
+class BasinsStudy(Settings):
+    data: Annotated[CamelsBasins | SyntheticBasins, Field(discriminator="source")]
+    train: tuple[Day, Day]
+    test: tuple[Day, Day]
+    runs: int = Field(3, ge=1)
+    members: int = Field(4, ge=1)
+    samples: int = Field(100, ge=2)
+    draws: int = Field(5, ge=1)
+    tuning: Tuning = Tuning()
+    inverse: Inverse = Inverse()
+    small: SmallForward = SmallForward()
+    default: Forward = Forward()
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        check_periods(self.train, self.test)
+        if self.draws > self.samples:
+            raise ValueError("draws are taken from the samples, so they cannot be more")
+        return self
