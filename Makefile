@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo install lint test
+.PHONY: demo install lint test ship
 
 demo: install
 	"$(BIN)/snakemake" demo
@@ -21,5 +21,10 @@ lint: install
 	"$(BIN)/mypy" src
 	"$(BIN)/snakemake" --lint
 
+# Replaces the model `camels` in the package by the one that the pipeline has trained.
+ship: install
+	"$(BIN)/snakemake" results/models/basins/exported.safetensors
+	cp results/models/basins/exported.safetensors src/thalweg/basins/camels.safetensors
+
 test: install
-	"$(BIN)/pytest" --numprocesses 2 --dist loadgroup
+	"$(BIN)/pytest" --numprocesses 2 --dist worksteal

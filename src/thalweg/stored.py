@@ -1,16 +1,52 @@
-"""The JSON that describes a saved model: which study it is of, and in which format."""
+"""Saved models: JSON that names its study and its format, alone or with weights."""
 
 import json
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
+from thalweg.atomic import staged
 from thalweg.errors import InputError
 
 FORMAT = 1
+HEADER_KEY = "thalweg"
 
+Weights = dict[str, np.ndarray]
 Contents = TypeVar("Contents", bound=BaseModel)
+
+
+def save_weights(path: Path, study: str, contents: BaseModel, networks: list[Weights]) -> None:
+    """As one safetensors file, with the JSON in its header."""
+    arrays = {f"{i}/{name}": v for i, network in enumerate(networks) for name, v in network.items()}
+    with staged(path) as draft:
+        draft.write_bytes(safetensors.numpy.save(arrays, {HEADER_KEY: encode(study, contents)}))
+
+
+def load_weights(path: Path, study: str, schema: type[Contents]) -> tuple[Contents, list[Weights]]:
+    text, arrays = _open(path)
+    networks: dict[int, Weights] = {}
+    contents = decode(text, study, schema, path)
+    for key, values in arrays.items():
+        number, _, name = key.partition("/")
+        networks.setdefault(int(number), {})[name] = values
+    return contents, [networks[number] for number in sorted(networks)]
+
+
+def load(path: Path, study: str, schema: type[Contents]) -> Contents:
+    return decode(_open(path)[0], study, schema, path)
+
+
+def _open(path: Path) -> tuple[str | bytes, Weights]:
+    """Either kind of file, so that a model of another study can be named as such."""
+    data = path.read_bytes()
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return (file.metadata() or {}).get(HEADER_KEY, ""), safetensors.numpy.load(data)
+    except safetensors.SafetensorError:
+        return data, {}
 
 
 def encode(study: str, contents: BaseModel) -> str:

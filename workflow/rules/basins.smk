@@ -306,6 +306,23 @@ use rule run_step as basins_figures with:
         "{root}logs/basins/figures.log",
 
 
+use rule run_step as basins_export with:
+    input:
+        step(
+            "thalweg.basins.bundle:export",
+            reads=lambda p, w: {
+                "basins": BASINS,
+                "inverse": INFERENCE.replace("{split}", "all"),
+                "members": members_of(p, w),
+                "flows": FLOWS,
+            },
+        ),
+    output:
+        update("{root}results/models/basins/exported.safetensors"),
+    log:
+        "{root}logs/basins/export.log",
+
+
 basins_results = lambda root: expand(
-    rules.basins_tables.output + rules.basins_figures.output, root=root
+    rules.basins_tables.output + rules.basins_figures.output + rules.basins_export.output, root=root
 )

@@ -171,7 +171,9 @@ def _calibrate(model: Inference, x: Tensor, x_short: Tensor, y: Tensor) -> None:
     # Each is raised until its own kind of held-out basin is covered.
     while model.growth < 3 and covered(far, long_record).nanmean() < LEVEL:
         model.growth += 0.1
-    model.short_variance = (short.mean - full.mean).square().mean(0) / 4
+    # Filtered features lie nearer the known ones, which must not make a short record surer.
+    lost = (model.spread(full, long_record) ** 2 - model.spread(short, one_year) ** 2).mean(0)
+    model.short_variance = lost.clamp(min=0) + (short.mean - full.mean).square().mean(0) / 2
     for _ in range(40):
         model.short_variance *= torch.where(covered(short, one_year) < LEVEL, 1.2, 1)
 

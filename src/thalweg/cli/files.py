@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TABLE_SUFFIXES = (".csv", ".nc")
+READ_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".nc")
 
 
 def check_output(output: Path, *inputs: Path, suffixes: tuple[str, ...] = ()) -> None:
@@ -28,13 +29,20 @@ def keeps_samples(output: Path) -> bool:
     return output.suffix.lower() == ".nc"
 
 
+def _as_text(name: str) -> str:
+    """A spreadsheet would take a name that starts like a formula for one."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
+
+
 def write(result: "pd.DataFrame | xr.Dataset | Figure", output: Path) -> None:
     import pandas as pd
     import xarray as xr
 
     with staged(output) as draft:
         if isinstance(result, pd.DataFrame):
-            result.to_csv(draft)
+            (result.rename(index=_as_text) if result.index.name == "attribute" else result).to_csv(
+                draft
+            )
         elif isinstance(result, xr.Dataset):
             result.to_netcdf(draft)
         else:

@@ -2,15 +2,17 @@
 
 import json
 import sys
+import warnings
 from pathlib import Path
 
 from cyclopts import App
 
-from thalweg.cli import runoff
+from thalweg.cli import basins, runoff
 from thalweg.errors import InputError
 
 app = App(name="thalweg", help="Water models with honest uncertainty.")
 app.command(runoff.app)
+app.command(basins.app)
 
 
 @app.command
@@ -28,6 +30,7 @@ def trace(file: Path, /) -> None:
 
 
 def main(command: str | None = None) -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
     try:
         app(command, result_action="return_none")
     except (InputError, OSError) as error:

@@ -1,17 +1,16 @@
 """`thalweg runoff`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import App, Parameter
-from cyclopts.validators import Number
+from cyclopts import App
 
 from thalweg import runoff
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, keeps_samples, write
+from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
 
-Output = Annotated[Path, Parameter(alias="-o")]
 DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
 
 
@@ -34,8 +33,8 @@ def fit(
     temperature_unit: Literal["C", "F", "K"] = "C",
     datum: float = 0,
     timezone: str | None = None,
-    time_format: str | None = None,
-    decimal: Literal[".", ","] | None = None,
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
     plot: bool = True,
 ) -> None:
     """Find a gauge's equation, print it and save it.
@@ -72,10 +71,6 @@ def fit(
         The stage at which the channel is dry.
     timezone
         Such as Europe/Amsterdam, for times that follow clock changes.
-    time_format
-        Such as %d/%m/%Y, where the dates leave room for doubt.
-    decimal
-        The decimal mark, where the numbers leave room for doubt.
     plot
         Draw the fit and the kernels in OUTPUT.png.
     """
@@ -112,10 +107,10 @@ def predict(
     /,
     *,
     output: Output,
-    samples: int = 100,
-    seed: Annotated[int, Parameter(validator=Number(gte=0))] = 0,
-    time_format: str | None = None,
-    decimal: Literal[".", ","] | None = None,
+    samples: Samples = 100,
+    seed: Seed = 0,
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
 ) -> None:
     """Simulate the flow from the weather alone, with its central 95% interval.
 
@@ -127,14 +122,6 @@ def predict(
         A table with the weather columns that `fit` was given.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
-    samples
-        How many hydrographs a .nc holds.
-    seed
-        Of those hydrographs.
-    time_format
-        Such as %d/%m/%Y, where the dates leave room for doubt.
-    decimal
-        The decimal mark, where the numbers leave room for doubt.
     """
     check_output(output, model, gauge, suffixes=TABLE_SUFFIXES)
     fitted = runoff.load(model)

@@ -51,8 +51,10 @@ def read_series(
     time: str | None,
     zone: str | None,
     spelling: Spelling,
+    skipped_rows: bool = False,
 ) -> pd.DataFrame:
-    """The `quantities` by name, on a sorted time index with one step throughout."""
+    """The `quantities` by name, on a sorted time index with one step throughout. With
+    `skipped_rows`, steps that the table leaves out are gaps instead of errors."""
     columns = [quantity.column for quantity in quantities.values()]
     table = read_table(source, columns)
     time = time_column(table, time)
@@ -60,12 +62,13 @@ def read_series(
     numbers = table.numbers(columns, spelling.decimal)
 
     rows = times[~pd.concat([times, numbers], axis=1).duplicated()].sort_values(kind="stable")
-    hours = regular_step(table, time, rows) / HOUR
+    hours = (step := regular_step(table, time, rows, skipped_rows)) / HOUR
     series = {
         name: _checked(table, quantity, numbers.loc[rows.index, quantity.column], hours)
         for name, quantity in quantities.items()
     }
-    return pd.DataFrame(series).set_axis(pd.DatetimeIndex(rows, name="time"))
+    result = pd.DataFrame(series).set_axis(pd.DatetimeIndex(rows, name="time"))
+    return result.asfreq(step) if skipped_rows else result
 
 
 def _checked(table: Table, quantity: Quantity, values: pd.Series, hours: float) -> pd.Series:

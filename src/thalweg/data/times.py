@@ -10,6 +10,7 @@ from thalweg.data.tables import Decimal, Table
 from thalweg.errors import InputError
 from thalweg.settings import Settings
 
+MAX_STEPS = 50_000_000
 USUAL_NAMES = ("time", "datetime", "date time", "timestamp", "date")
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
@@ -54,8 +55,9 @@ def read_times(table: Table, column: str, form: str | None, zone: str | None) ->
         raise InputError(f"{table.name}: the times do not fit the zone {zone!r}: {error}") from None
 
 
-def regular_step(table: Table, column: str, times: pd.Series) -> pd.Timedelta:
-    """The step between sorted times, which must always be the same."""
+def regular_step(table: Table, column: str, times: pd.Series, skipped_rows: bool) -> pd.Timedelta:
+    """The step between sorted times, which must always be the same, or with `skipped_rows` a
+    multiple of it."""
     steps = times.diff().iloc[1:]
     if steps.empty:
         raise InputError(f"{table.name} has one row only, so no time step")
@@ -63,7 +65,12 @@ def regular_step(table: Table, column: str, times: pd.Series) -> pd.Timedelta:
     if (repeated := steps == pd.Timedelta(0)).any():
         table.refuse(column, repeated, f"occurs twice, with different values{clocks}")
     step = steps.mode().iloc[0]
-    if (uneven := steps != step).any():
+    uneven = steps % step != pd.Timedelta(0) if skipped_rows else steps != step
+    if (times.iloc[-1] - times.iloc[0]) / step > MAX_STEPS:
+        table.refuse(
+            column, steps == steps.max(), f"makes the record over {MAX_STEPS:,} steps long"
+        )
+    if uneven.any():
         gap = steps[uneven.idxmax()]
         hint = clocks if abs(gap - step) == pd.Timedelta(hours=1) else ""
         problem = f"follows the time before it by {gap}, but the usual step is {step}{hint}"

@@ -14,6 +14,7 @@ from thalweg.atomic import staged
 from thalweg.data.tables import Decimal, TableSource
 from thalweg.data.times import Spelling, until_row
 from thalweg.errors import InputError
+from thalweg.limits import check_sample_count
 from thalweg.runoff import describe, fitted
 from thalweg.runoff.columns import Columns
 from thalweg.runoff.record import step_of
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STUDY = "runoff"
-MAX_SAMPLED_VALUES = 250_000_000
 
 
 class Contents(Settings):
@@ -65,9 +65,7 @@ class Model:
     ) -> xr.Dataset:
         """As `predict`, with `samples` hydrographs too. Times with a zone become UTC."""
         record = self._read(table, Spelling(time_format=time_format, decimal=decimal))
-        if not 0 < samples * len(record) <= MAX_SAMPLED_VALUES:
-            most = MAX_SAMPLED_VALUES // len(record)
-            raise InputError(f"ask for 1 to {most} samples of a record this long, not {samples}")
+        check_sample_count(samples, len(record))
         flows = self._predict(record, samples, seed)
         times = pd.DatetimeIndex(record.index)
         return xr.Dataset(
@@ -155,4 +153,4 @@ def fit(
 
 
 def load(path: Path | str) -> Model:
-    return Model(stored.decode(Path(path).read_bytes(), STUDY, Contents, Path(path)))
+    return Model(stored.load(Path(path), STUDY, Contents))

@@ -1,0 +1,202 @@
+"""Attributes and flow for users' own basins."""
+
+import warnings
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thalweg.basins import bundle, forward, hybrid, inference, plain
+from thalweg.basins.assemble import assemble, layer_of
+from thalweg.basins.embedding import embed
+from thalweg.basins.intervals import errors_of
+from thalweg.basins.inverse import sample as inverse_sample
+from thalweg.basins.prepare import benchmark_attributes
+from thalweg.data.basin_tables import Units, read_basin, read_folder
+from thalweg.data.tables import Decimal, TableSource
+from thalweg.data.times import Spelling, until_row
+from thalweg.errors import InputError
+from thalweg.limits import check_sample_count
+from thalweg.nn.training import Weights
+from thalweg.uq.flow import score_flow
+from thalweg.uq.intervals import interval
+
+SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
+BOUNDS = ["lower", "upper"]
+MIN_DAYS = 330  # a year, less a few gaps
+MIN_DAYS_A_SEASON = 20
+DRAWS = 5
+
+
+class UnusualBasinWarning(UserWarning):
+    """The basin is unlike those that the model was trained on."""
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """An inverse model and its forward networks.
+
+    A `gauge` is a data frame or file with `time, rain, radiation, tmax, tmin, vapor_pressure,
+    flow`. The `options` are `flow_unit` and `area`; `until`, the last day whose flow is used; and
+    `time_format` and `decimal`.
+    """
+
+    contents: bundle.Contents
+    inverse: Weights
+    members: list[Weights]
+
+    def attributes(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
+        """`value`, `lower` and `upper` by attribute. Warns if the basin is unusual."""
+        estimates = self.sample_attributes(gauge, **options)
+        return estimates[["value", *BOUNDS]].to_dataframe()
+
+    def sample_attributes(
+        self, gauge: TableSource, samples: int = 100, **options: Any
+    ) -> xr.Dataset:
+        """As `attributes`, with `samples` too, and whether the basin is `unusual`."""
+        check_sample_count(samples, 1000 * len(self.contents.attributes))
+        used, _, _ = _read(gauge, gaps=True, **options)
+        return self._estimate(used, samples).isel(basin=0, drop=True)
+
+    def predict(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
+        """`flow`, `lower` and `upper` on every day, in the gauge's unit. Observed flow serves to
+        learn about the basin, never as an input of the simulation. If `until` leaves flows
+        unused, their scores are in the result's `attrs`."""
+        flows = self.sample(gauge, samples=1, **options)
+        table = flows[["flow", *BOUNDS]].to_dataframe()
+        table.attrs = dict(flows.attrs)
+        return table
+
+    def sample(
+        self, gauge: TableSource, samples: int = 100, seed: int = 0, **options: Any
+    ) -> xr.Dataset:
+        """As `predict`, with `samples` hydrographs too."""
+        used, later, unit = _read(gauge, gaps=False, **options)
+        check_sample_count(samples, used.sizes["time"])
+        basin = xr.concat([used, later.assign(flow=later["flow"] * np.nan)], "time")
+        flow, extra = self._simulate(used, basin)
+        errors = errors_of(flow, basin["flow"].values[0], self.contents.widening)
+        predicted = dict(zip(["flow", *BOUNDS], [flow, *errors.interval(flow, extra)], strict=True))
+        drawn = errors.sample(flow, extra, samples, np.random.default_rng(seed))
+
+        result = xr.Dataset({k: ("time", v) for k, v in predicted.items()}, {"time": basin["time"]})
+        result = result.assign(samples=(("sample", "time"), drawn)) / unit
+        if later["flow"].count() > 1 and later["flow"].std() > 0:
+            unused = {name: values[used.sizes["time"] :] for name, values in predicted.items()}
+            result.attrs = score_flow(unused, later["flow"].values[0])
+        return result
+
+    def save(self, path: Path | str) -> None:
+        bundle.save(Path(path), self.contents, self.inverse, self.members)
+
+    def __repr__(self) -> str:
+        names = self.contents.attributes
+        text = (
+            f"{self.contents.kind}: {len(names)} attributes, {len(self.members)} forward networks"
+        )
+        if self.contents.inverse:
+            return text
+        errors = (self.inverse["out_of_fold"] - self.inverse["processes.y"].T) ** 2
+        skill = 1 - np.mean(errors, axis=0, where=self.inverse["processes.missing"].T == 0)
+        table = pd.DataFrame({"attribute": names, "NSE on held-out basins": skill})
+        return f"{text}\n\n{table.to_markdown(index=False, floatfmt='.2f', tablefmt='simple')}"
+
+    def _estimate(self, basin: xr.Dataset, samples: int) -> xr.Dataset:
+        basin = basin.assign_coords(attribute=self.contents.attributes)
+        if settings := self.contents.inverse:
+            layer = layer_of(self.contents.kind)
+            found = inverse_sample.sample(basin, self.inverse, layer, max(samples, 100), settings)
+            bounds = interval(found["samples"].transpose("sample", ...).values)
+            for name, values in zip(BOUNDS, bounds, strict=True):
+                found[name] = ("basin", "attribute"), values
+            return found.isel(sample=slice(samples))
+        found = inference.sample(basin, self.inverse, samples)
+        if found["unusual"].item():
+            message = "this basin is unlike those that the model knows, so its intervals are wider"
+            warnings.warn(f"{message}; check its units too", UnusualBasinWarning, stacklevel=3)
+        return found
+
+    def _simulate(self, used: xr.Dataset, basin: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+        """The members' mean flow, and what sampled attributes add to its error. The default
+        model's errors are calibrated without that."""
+        estimates = self._estimate(used, DRAWS)
+
+        def mean_flow(inputs: forward.Inputs) -> np.ndarray:
+            return np.mean([forward.simulate(m, inputs)[0] for m in self.members], 0, dtype=float)
+
+        if not self.contents.inverse:
+            flow = mean_flow(hybrid.inputs(basin, embed(used), estimates["value"].values))
+            return flow, np.zeros_like(flow)
+        flow, *drawn = (
+            mean_flow(plain.inputs(basin, plain.static_inputs(basin, "", estimates, draw=draw)))
+            for draw in [None, *range(DRAWS)]
+        )
+        return flow, np.sqrt(np.square(drawn - flow).mean(axis=0))
+
+
+def fit(
+    basins: xr.Dataset | Path | str,
+    *,
+    model: bundle.Kind = "thalweg",
+    until: str | date | None = None,
+    members: int = 4,
+    steps: int | None = None,
+    forcing: str = "maurer_extended",
+    time_format: str | None = None,
+    decimal: Decimal | None = None,
+) -> Model:
+    """Train on a folder, or on a dataset with the weather and `flow` by `basin` and `time` and
+    with `attributes` by `basin` and `attribute`. `forcing` is for a CAMELS-US folder."""
+    if members < 1 or (steps is not None and steps < 1):
+        raise InputError("members and steps must be at least 1")
+    if not isinstance(basins, xr.Dataset):
+        basins = read_folder(
+            Path(basins), forcing, Spelling(time_format=time_format, decimal=decimal)
+        )
+    basins = benchmark_attributes(basins).transpose("basin", ...)
+    basins = basins.isel(time=slice(until_row(basins.indexes["time"], until)))
+    _check_record(basins)
+    return Model(*assemble(basins, model, members, steps))
+
+
+def load(model: Path | str) -> Model:
+    """A saved model, or "camels": the default, trained on the 531 basins of CAMELS-US."""
+    return Model(*bundle.load(SHIPPED.get(model, Path(model)) if isinstance(model, str) else model))
+
+
+def _read(
+    gauge: TableSource,
+    gaps: bool,
+    until: str | date | None = None,
+    time_format: str | None = None,
+    decimal: Decimal | None = None,
+    **units: Any,
+) -> tuple[xr.Dataset, xr.Dataset, float]:
+    """The days whose flow may be used, those after them, and the flow's unit in mm/day."""
+    basin = read_basin(
+        gauge, Units(**units), Spelling(time_format=time_format, decimal=decimal), gaps
+    )
+    end = until_row(basin.indexes["time"], until)
+    used = basin.isel(time=slice(end))
+    _check_record(used)
+    return used, basin.isel(time=slice(end, None)), Units(**units).flow_in_mm()
+
+
+def _check_record(basins: xr.Dataset) -> None:
+    complete = (
+        basins.drop_dims("attribute", errors="ignore").to_dataarray().notnull().all("variable")
+    )
+    season = (basins.indexes["time"].month.to_numpy() - 1) // 2
+    for name, days in zip(basins["basin"].values, complete.values, strict=True):
+        if (
+            days.sum() < MIN_DAYS
+            or np.bincount(season[days], minlength=6).min() < MIN_DAYS_A_SEASON
+        ):
+            raise InputError(
+                f"{name} has {days.sum()} days with weather and flow; {MIN_DAYS} are needed, and "
+                f"{MIN_DAYS_A_SEASON} in every two months of the year"
+            )

@@ -1,0 +1,54 @@
+"""Fits a whole model, inverse and forward, to a user's basins."""
+
+import pkgutil
+
+import numpy as np
+import xarray as xr
+
+from thalweg.basins import forward, hybrid, inference, plain
+from thalweg.basins.bundle import Contents, Kind
+from thalweg.basins.embedding import embed, withheld
+from thalweg.basins.forward_settings import Forward, SmallForward
+from thalweg.basins.intervals import find_widening
+from thalweg.basins.inverse import fit as inverse_fit
+from thalweg.basins.inverse import sample as inverse_sample
+from thalweg.basins.inverse import ubl
+from thalweg.basins.inverse.layers import LAYERS
+from thalweg.basins.inverse.settings import Inverse
+from thalweg.nn.stochastic import Layer
+from thalweg.nn.training import Weights
+
+FLOWS_PER_STEP = 175  # the benchmark's 531 basins then get the default number of steps
+MIN_STEPS = 500
+
+
+def assemble(
+    basins: xr.Dataset, kind: Kind, members: int, steps: int | None
+) -> tuple[Contents, Weights, list[Weights]]:
+    """`steps` is for each network; by default fewer data get fewer."""
+    names = basins["attribute"].values.tolist()
+
+    def steps_for(usual: int) -> int:
+        return steps or min(max(int(basins["flow"].count()) // FLOWS_PER_STEP, MIN_STEPS), usual)
+
+    if kind == "thalweg":
+        inverse, embedded = inference.fit(basins), embed(basins)
+        settings = Forward(steps=steps_for(Forward().steps))
+        networks = [hybrid.fit(basins, embedded, member, settings) for member in range(members)]
+        inputs = hybrid.inputs(basins, embedded, basins["attributes"].values)
+        fitted = np.mean([forward.simulate(network, inputs) for network in networks], axis=0)
+        widening = find_widening(fitted, basins["flow"].values, withheld(basins))
+        return Contents(kind=kind, attributes=names, widening=widening), inverse, networks
+
+    layer, published = layer_of(kind), Inverse(steps=steps_for(Inverse().steps))
+    inverse = inverse_fit.fit(basins, {}, layer, "all", 0, published)
+    if kind.endswith("_ubl"):
+        inverse = ubl.fit(basins, inverse, {}, layer, "all", 0, published)
+    estimates = inverse_sample.sample(basins, inverse, layer, 30, published)
+    small = SmallForward(steps=steps_for(SmallForward().steps))
+    networks = [plain.fit(basins, kind, "all", m, small, estimates) for m in range(members)]
+    return Contents(kind=kind, attributes=names, inverse=published), inverse, networks
+
+
+def layer_of(kind: Kind) -> type[Layer]:
+    return pkgutil.resolve_name(LAYERS[kind.removesuffix("_ubl")])

@@ -1,0 +1,152 @@
+"""`thalweg basins`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+from cyclopts.validators import Number
+
+from thalweg import basins
+from thalweg.cli.files import READ_SUFFIXES, TABLE_SUFFIXES, check_output, keeps_samples, write
+from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+
+app = App(name="basins", help="A basin's attributes from its weather and flow, and flow from them.")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Gauge:
+    """How to read a gauge's table.
+
+    Parameters
+    ----------
+    flow_unit
+        Of the flow column, and of predicted flow.
+    area
+        Of the catchment in km², for flow that is not in mm/day.
+    until
+        The last day whose flow is used, such as 2020-12-31.
+    """
+
+    flow_unit: Literal["mm/day", "m3/s", "L/s", "cfs"] = "mm/day"
+    area: Annotated[float | None, Parameter(validator=Number(gt=0))] = None
+    until: str | None = None
+    time_format: TimeFormat = None
+    decimal: Decimal = None
+
+
+AS_CAMELS = Gauge()
+
+
+@app.command
+def fit(
+    folder: Path,
+    /,
+    *,
+    output: Output,
+    model: Literal[
+        "thalweg", "kgssl", "bim", "vae", "concrete_dropout", "kgssl_ubl", "bim_ubl"
+    ] = "thalweg",
+    until: str | None = None,
+    members: int = 4,
+    steps: int | None = None,
+    forcing: Literal["maurer_extended", "maurer", "daymet", "nldas"] = "maurer_extended",
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
+) -> None:
+    """Train on many basins. To try thalweg on one gauge, use the model `camels` instead.
+
+    Parameters
+    ----------
+    folder
+        CAMELS-US, or attributes.csv with a column `basin`, beside a table named after each basin.
+    output
+        The model to write.
+    model
+        The default, or one of the paper's.
+    until
+        The last day to train on, such as 2020-12-31.
+    members
+        How many forward networks to average.
+    steps
+        Gradient steps for each network; by default, as many as the data warrant.
+    forcing
+        Which weather of a CAMELS-US folder to use.
+    """
+    check_output(output, *(f for f in folder.rglob("*") if f.suffix.lower() in READ_SUFFIXES))
+    fitted = basins.fit(
+        folder,
+        model=model,
+        until=until,
+        members=members,
+        steps=steps,
+        forcing=forcing,
+        time_format=time_format,
+        decimal=decimal,
+    )
+    fitted.save(output)
+    print(f"{fitted}\nWrote {output}")
+
+
+@app.command
+def attributes(
+    model: str,
+    gauge: Path,
+    /,
+    *,
+    output: Output,
+    samples: Samples = 100,
+    reading: Gauge = AS_CAMELS,
+) -> None:
+    """Infer a basin's attributes, with their central 95% intervals.
+
+    Parameters
+    ----------
+    model
+        `camels`, or a file that `fit` wrote.
+    gauge
+        A year or more of time, rain, radiation, tmax, tmin, vapor_pressure and flow.
+    output
+        A .csv of attribute, value, lower and upper, or a .nc that has samples too.
+    """
+    check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
+    fitted = basins.load(model)
+    if keeps_samples(output):
+        write(fitted.sample_attributes(gauge, samples, **asdict(reading)), output)
+    else:
+        write(fitted.attributes(gauge, **asdict(reading)), output)
+
+
+@app.command
+def predict(
+    model: str,
+    gauge: Path,
+    /,
+    *,
+    output: Output,
+    samples: Samples = 100,
+    seed: Seed = 0,
+    reading: Gauge = AS_CAMELS,
+) -> None:
+    """Simulate a basin's flow on every day, with its central 95% interval.
+
+    Parameters
+    ----------
+    model
+        `camels`, or a file that `fit` wrote.
+    gauge
+        As for `attributes`. The flow may be blank but for a year, and the weather may not.
+    output
+        A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    """
+    check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
+    fitted, options = basins.load(model), asdict(reading)
+    flows = (
+        fitted.sample(gauge, samples, seed, **options)
+        if keeps_samples(output)
+        else fitted.predict(gauge, **options)
+    )
+    write(flows, output)
+    if flows.attrs:
+        print(f"After {reading.until}:", ", ".join(f"{k} {v:.3f}" for k, v in flows.attrs.items()))

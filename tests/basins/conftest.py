@@ -1,0 +1,8 @@
+import pytest
+
+from thalweg.data.synthetic_basins import generate
+
+
+@pytest.fixture(scope="session")
+def many():
+    return generate(basins=40, years=4, seed=0)

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from thalweg import basins, runoff
+from thalweg.basins.api import SHIPPED
+from thalweg.basins.variables import ATTRIBUTES
+from thalweg.cli.main import main
+from thalweg.errors import InputError
+
+
+def table_of(many, index):
+    return many.drop_dims("attribute").isel(basin=index, drop=True).to_dataframe().astype(float)
+
+
+@pytest.fixture
+def gauge(many):
+    return table_of(many, 20)
+
+
+@pytest.fixture
+def folder(many, gauge, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "basins").mkdir()
+    for index in range(12):
+        table_of(many, index)[index:800].to_csv(f"basins/{index:04d}.csv")
+    attributes = many["attributes"][:12].to_pandas().rename(columns={"capacity": "=capacity"})
+    attributes.to_csv("basins/Attributes.csv", sep=";")
+    gauge.to_csv("gauge.csv")
+    return tmp_path
+
+
+@pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
+@pytest.mark.parametrize("model", ["thalweg", "bim_ubl"])
+def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, capsys):
+    main(f"basins fit basins -o model --model {model} --members 2 --steps 3")
+    main("basins attributes model gauge.csv -o attributes.csv")
+    found = pd.read_csv("attributes.csv", index_col="attribute")
+    assert list(found) == ["value", "lower", "upper"]
+    assert list(found.index[:3]) == ["p_mean", "t_mean", "'=capacity"]
+    assert found.to_numpy() == pytest.approx(
+        basins.load("model").attributes(gauge).to_numpy(), 1e-4
+    )
+
+    main("basins predict model gauge.csv -o flow.nc --samples 3 --until 2002-12-31")
+    assert xr.load_dataset("flow.nc")["samples"].shape == (3, len(gauge))
+    assert "After 2002-12-31: nse" in capsys.readouterr().out
+    with pytest.raises(InputError, match="for `thalweg basins`"):
+        runoff.load("model")
+
+
+def test_a_basin_without_its_table_is_named(folder):
+    (folder / "basins/0003.csv").rename(folder / "basins/3.csv")
+    with pytest.raises(SystemExit, match="one table named '0003'"):
+        main("basins fit basins -o model")
+
+
+@pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
+def test_the_shipped_model_reads_the_climate_and_predicts_unused_years(gauge):
+    assert SHIPPED["camels"].stat().st_size < 5e6
+    model = basins.load("camels")
+    found = model.attributes(gauge.drop(gauge.index[100:130]))
+    assert list(found.index) == ATTRIBUTES
+    assert found.loc["p_mean", "lower"] < gauge["rain"].mean() < found.loc["p_mean", "upper"]
+    assert (found.loc["frac_forest"].between(0, 1)).all()
+
+    flows = model.predict(gauge, until="2003-09-30")
+    assert flows.attrs["nse"] > 0.6
+    blank = gauge.assign(flow=gauge["flow"].mask(gauge.index > "2003-09-30"))
+    pd.testing.assert_frame_equal(model.predict(blank, until="2003-09-30"), flows)
+
+    in_cubic_metres = gauge.assign(flow=gauge["flow"] * 10)
+    same = model.predict(in_cubic_metres, until="2003-09-30", flow_unit="m3/s", area=864)
+    assert same.to_numpy() == pytest.approx(10 * flows.to_numpy(), rel=0.02, abs=0.05)
+
+
+def test_the_shipped_model_warns_of_a_basin_unlike_any_in_camels(gauge):
+    with pytest.warns(basins.UnusualBasinWarning):
+        basins.load("camels").attributes(gauge.set_axis(gauge.index + pd.Timedelta(days=182)))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t.assign(flow=t["flow"] * 50), "--flow-unit and --area"),
+        (lambda t: t.assign(flow=np.nan), "flow is missing"),
+        (lambda t: t.assign(vapor_pressure=t["vapor_pressure"] / 1000), "too low to be in Pa"),
+        (lambda t: t.assign(tmax=t["tmax"] + 273), "column 'tmax', row 1"),
+        (lambda t: t.rename(columns={"tmax": "tmin", "tmin": "tmax"}), "tmin is above tmax"),
+        (lambda t: t[:200], "330 are needed"),
+        (lambda t: t[t.index.month > 3], "in every two months"),
+        (lambda t: t[::7], "one row a day"),
+    ],
+)
+def test_a_gauge_that_would_give_a_wrong_answer_is_refused(gauge, change, message):
+    with pytest.raises(InputError, match=message):
+        basins.load("camels").attributes(change(gauge))

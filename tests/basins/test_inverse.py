@@ -1,0 +1,93 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thalweg.basins.inverse import fit, sample, tune, ubl
+from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.splits import held_out
+from thalweg.nn import stochastic
+from thalweg.nn.sequence import seeded, windows
+
+BRIEF = Inverse(steps=3, units=4, batch_basins=4)
+UNCERTAIN = [stochastic.BayesByBackprop, stochastic.Variational, stochastic.ConcreteDropout]
+
+
+def test_the_splits_are_those_of_the_protocol():
+    assert np.flatnonzero(held_out(531, "unseen")).tolist() == list(range(3, 531, 4))
+    assert np.flatnonzero(held_out(531, "west")).tolist() == list(range(400, 531))
+
+
+@given(st.integers(2, 5), st.floats(0.1, 2), st.integers(0, 99))
+def test_the_contrastive_loss_is_its_equation(basins, temperature, seed):
+    h = np.random.default_rng(seed).normal(size=(2 * basins, 3))
+    unit = h / np.linalg.norm(h, axis=1, keepdims=True)
+    e = np.exp(unit @ unit.T / temperature)
+    terms = [-math.log(e[a, a - basins] / (e[a].sum() - e[a, a])) for a in range(2 * basins)]
+    assert fit.contrastive_loss(torch.tensor(h), temperature) == pytest.approx(np.mean(terms))
+
+
+def test_a_missing_attribute_adds_nothing_to_the_loss():
+    estimates, observed = torch.tensor([[1.0, 9.0]]), torch.tensor([[True, False]])
+    assert fit.inverse_loss(estimates, torch.zeros(1, 2), observed, torch.ones(2)) == 1
+
+
+def test_ubl_weights_follow_the_direction_of_most_uncertainty():
+    direction = torch.tensor([3.0, -1.0, 0.0])
+    emphasis = ubl.emphasis_from(direction.outer(direction) + 0.1 * torch.eye(3))
+    assert emphasis.numpy() == pytest.approx([2.25, 0.75, 0], abs=1e-5)
+
+
+def test_bayes_by_backprop_has_the_spread_of_its_weights_and_their_divergence():
+    layer, x = stochastic.BayesByBackprop(3, 1), torch.tensor([1.0, 2.0, 2.0])
+    deviation = torch.nn.functional.softplus(layer.rho).detach()
+    with seeded(0), torch.no_grad():
+        assert layer(x.expand(20_000, 3)).std() / deviation[0, 0] == pytest.approx(3, rel=0.03)
+        normal = torch.distributions.Normal
+        divergence = torch.distributions.kl_divergence(
+            normal(layer.weight, deviation), normal(0, 1)
+        )
+        torch.testing.assert_close(layer.penalty(10), divergence.sum() / 10)
+
+
+def test_a_batch_of_windows_is_cut_from_the_one_array():
+    series = torch.arange(20).reshape(2, 10)
+    cut = windows(series, torch.tensor([1, 0]), torch.tensor([2, 7]), 3)
+    assert cut.T.tolist() == [[12, 13, 14], [7, 8, 9]]
+
+
+@pytest.mark.parametrize("layer", [stochastic.Layer, *UNCERTAIN])
+def test_each_variant_trains_with_gaps_and_only_the_uncertain_ones_vary(many, layer):
+    basins = many.isel(basin=slice(8)).copy(deep=True)
+    basins["attributes"][0] = np.nan
+    basins["flow"][1, 400:] = np.nan
+    weights = ubl.fit(
+        basins, fit.fit(basins, {}, layer, "all", 0, BRIEF), {}, layer, "all", 0, BRIEF
+    )
+    found = sample.sample(basins, weights, layer, 5, BRIEF)
+    assert np.isfinite(found["samples"]).all()
+    assert (found["epistemic"].mean() > 1e-4) == (layer in UNCERTAIN)
+    assert found["temporal"][1].max() == 0 < found["temporal"][0].min()
+
+
+def test_held_out_basins_change_nothing_that_is_fitted_or_tuned(many):
+    changed = many.copy(deep=True)
+    for name in ("attributes", "flow", "tmax"):
+        changed[name][3::4] *= 2
+    layer = stochastic.BayesByBackprop
+    np.testing.assert_equal(*(fit.fit(b, {}, layer, "unseen", 0, BRIEF) for b in (many, changed)))
+    changed["attributes"][30:] *= 2
+    assert tune.tune(many, 3, BRIEF) == tune.tune(changed, 3, BRIEF)
+
+
+def test_bim_learns_the_climate_of_unseen_basins(many):
+    settings, layer = Inverse(steps=150, units=8, batch_basins=8), stochastic.BayesByBackprop
+    unseen = many.isel(basin=held_out(40, "unseen"))
+    found = sample.sample(
+        unseen, fit.fit(many, {}, layer, "unseen", 0, settings), layer, 5, settings
+    )
+    error = (found["value"] - unseen["attributes"]).std("basin") / many["attributes"].std("basin")
+    assert error.sel(attribute="t_mean") < 0.4
