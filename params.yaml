@@ -11,12 +11,13 @@ lake:
       source: fcr
       test_from: "2017-01-01"
       training:                 # replaces these keys of lake.training for this lake
-        input_dropout: 0.2
+        input_dropout: 0.4
         readout_weight: 3.0
-  models: [lstm, pgl, pga]
+  models: [lstm, pgl, pga, thalweg, thalweg_no_glm]
   fractions: [10, 20, 30, 40, 50, 100]  # % of the training observations, drawn by whole dates
   headline_fraction: 40         # % behind the tables and the metrics file
-  samples: 100                  # dropout samples per run
+  other_runs: 3                 # of the default model, at the other fractions
+  samples: 100                  # per run
   embedding:                    # the temporal autoencoder
     days: 7                     # days of weather before the profile's own
     size: 5                     # numbers per day
@@ -24,7 +25,7 @@ lake:
     seed: 0
   training:
     runs: 10                    # fits with their own dates and initial weights
-    seed: 0
+    seed: 0                     # the keys below are for the paper's networks alone
     steps: 1200                 # gradient steps
     learning_rate: 0.02         # peak of the one-cycle schedule
     batch_dates: 20             # profiles per step

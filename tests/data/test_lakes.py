@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from thalweg.column import stabilise
 from thalweg.data.lakes import read_fcr, read_mendota
-from thalweg.data.synthetic_lake import generate, mix
+from thalweg.data.synthetic_lake import generate
 from thalweg.errors import InputError
 from thalweg.water import density_anomaly
 
@@ -21,7 +22,7 @@ def test_density_matches_the_handbook_and_peaks_near_four_degrees():
 
 @given(st.lists(st.floats(0, 35), min_size=2, max_size=20))
 def test_convective_mixing_keeps_the_heat_and_leaves_a_stable_column(column):
-    mixed = mix(np.array(column))
+    mixed = stabilise(np.array([column]))[0]
     assert mixed.sum() == pytest.approx(sum(column))
     assert np.diff(density_anomaly(mixed)).min() >= 0
 

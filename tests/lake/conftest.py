@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from thalweg import lake
 from thalweg.data.lakes import read_synthetic
 from thalweg.data.synthetic_lake import generate
 from thalweg.lake.prepare import prepare
@@ -9,9 +10,9 @@ from thalweg.lake.settings import Embedding
 
 
 @pytest.fixture(scope="session")
-def ingested(tmp_path_factory):
+def ingested(tables, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lake")
-    for name, table in generate(years=3, seed=0).items():
+    for name, table in tables.items():
         table.to_csv(folder / name, index=False)
     return read_synthetic(**{file.name: file for file in folder.iterdir()})
 
@@ -19,3 +20,23 @@ def ingested(tmp_path_factory):
 @pytest.fixture(scope="session")
 def prepared(ingested):
     return prepare(ingested, date(2003, 1, 1), Embedding(steps=50))
+
+
+@pytest.fixture(scope="session")
+def tables():
+    return generate(years=3, seed=0)
+
+
+@pytest.fixture(scope="session")
+def profiles(tables):
+    return tables["profiles"]
+
+
+@pytest.fixture(scope="session")
+def weather(tables):
+    return tables["weather"][["time", "AirTemp"]]
+
+
+@pytest.fixture(scope="session")
+def model(profiles, weather):
+    return lake.fit(profiles, weather, until="2002-12-31")

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thalweg.errors import InputError
-from thalweg.lake.fit import draw_dates, fit
 from thalweg.lake.models import lstm, pga, pgl
 from thalweg.lake.models.base import Profiles
 from thalweg.lake.prepare import prepare
 from thalweg.lake.sample import sample
 from thalweg.lake.score import score
 from thalweg.lake.settings import Embedding, Training
+from thalweg.lake.train import draw_dates, fit
 from thalweg.nn.ensemble import Dropout, Noise
 
 NETWORKS = pytest.mark.parametrize("network", [lstm.Network, pgl.Network, pga.Network])

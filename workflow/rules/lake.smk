@@ -4,6 +4,8 @@ PREPARED_LAKE = "{root}data/prepared/lake/{lake}.nc"
 LAKE_MODEL = "{root}results/models/lake/{lake}/{model}_{fraction}.safetensors"
 LAKE_SAMPLES = "{root}results/samples/lake/{lake}/{model}_{fraction}.nc"
 LAKE_SCORES = "{root}results/samples/lake/{lake}/scores.nc"
+LAKE_SECTION = "{root}results/samples/lake/{lake}/section.nc"
+PAPER_MODELS, DEFAULT_MODELS = "lstm|pgl|pga", "thalweg|thalweg_no_glm"
 
 lake_network = lambda w: f"thalweg.lake.models.{w.model}:Network"
 lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
@@ -29,7 +31,7 @@ use rule run_step as lake_prepare with:
 use rule run_step as lake_train with:
     input:
         step(
-            "thalweg.lake.fit:fit",
+            "thalweg.lake.train:fit",
             reads={"lake": PREPARED_LAKE},
             settings=lambda p, w: {
                 "network": lake_network(w),
@@ -42,6 +44,8 @@ use rule run_step as lake_train with:
         update(LAKE_MODEL),
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
+    wildcard_constraints:
+        model=PAPER_MODELS,
 
 
 use rule run_step as lake_sample with:
@@ -60,6 +64,69 @@ use rule run_step as lake_sample with:
         update(LAKE_SAMPLES),
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
+    wildcard_constraints:
+        model=PAPER_MODELS,
+
+
+use rule run_step as lake_train_default with:
+    input:
+        step(
+            "thalweg.lake.default.study:train",
+            reads={"lake": INGESTED_LAKE},
+            settings=lambda p, w: {
+                "test_from": p.lake.lakes[w.lake].test_from,
+                "fraction": int(w.fraction),
+                "with_glm": w.model == "thalweg",
+                "runs": p.lake.default_runs(w.lake, int(w.fraction)),
+                "seed": p.lake.training_of(w.lake).seed,
+            },
+        ),
+    output:
+        update(LAKE_MODEL),
+    log:
+        "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
+    wildcard_constraints:
+        model=DEFAULT_MODELS,
+
+
+use rule run_step as lake_sample_default with:
+    input:
+        step(
+            "thalweg.lake.default.sample:sample",
+            reads={"lake": INGESTED_LAKE, "weights": LAKE_MODEL},
+            settings=lambda p, w: {
+                "test_from": p.lake.lakes[w.lake].test_from,
+                "with_glm": w.model == "thalweg",
+                "samples": p.lake.samples,
+                "example_date": p.lake.lakes[w.lake].example_date,
+            },
+        ),
+    output:
+        update(LAKE_SAMPLES),
+    log:
+        "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
+    wildcard_constraints:
+        model=DEFAULT_MODELS,
+
+
+use rule run_step as lake_section with:
+    input:
+        step(
+            "thalweg.lake.default.sample:section",
+            reads=lambda p, w: {
+                "lake": INGESTED_LAKE,
+                "weights": LAKE_MODEL.format(model="thalweg", fraction=p.lake.headline_fraction, **w),
+            },
+            settings=lambda p, w: {
+                "test_from": p.lake.lakes[w.lake].test_from,
+                "samples": p.lake.samples,
+                "name": w.lake,
+            },
+        ),
+    output:
+        update(LAKE_SECTION),
+    log:
+        "{root}logs/lake/section/{lake}.log",
 
 
 use rule run_step as lake_score with:
@@ -111,4 +178,22 @@ use rule run_step as lake_figures with:
         "{root}logs/lake/figures.log",
 
 
-lake_results = lambda root: expand(rules.lake_tables.output + rules.lake_figures.output, root=root)
+use rule run_step as lake_stratification with:
+    input:
+        step(
+            "thalweg.lake.sections:report",
+            reads=lambda p, w: {"lakes": expand(LAKE_SECTION, root=w.root, lake=p.lake.lakes)},
+        ),
+    output:
+        seasons=update("{root}results/tables/lake/seasons.csv"),
+        sections=update("{root}results/figures/lake/sections.png"),
+    log:
+        "{root}logs/lake/stratification.log",
+
+
+lake_results = lambda root: expand(
+    rules.lake_tables.output
+    + rules.lake_figures.output
+    + rules.lake_stratification.output * ("thalweg" in PARAMETERS[root].lake.models),
+    root=root,
+)

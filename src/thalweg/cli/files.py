@@ -19,7 +19,9 @@ def check_output(output: Path, *inputs: Path, suffixes: tuple[str, ...] = ()) ->
     """Refuse before the work starts."""
     if output.is_dir():
         raise InputError(f"{output} is a folder; name a file to write")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    if output.resolve() in map(Path.resolve, inputs) or (
+        output.exists() and any(path.exists() and output.samefile(path) for path in inputs)
+    ):
         raise InputError(f"writing {output} would overwrite an input")
     if suffixes and output.suffix.lower() not in suffixes:
         raise InputError(f"{output} must end in {' or '.join(suffixes)}")

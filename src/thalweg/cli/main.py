@@ -7,10 +7,11 @@ from pathlib import Path
 
 from cyclopts import App
 
-from thalweg.cli import basins, runoff
+from thalweg.cli import basins, lake, runoff
 from thalweg.errors import InputError
 
 app = App(name="thalweg", help="Water models with honest uncertainty.")
+app.command(lake.app)
 app.command(runoff.app)
 app.command(basins.app)
 

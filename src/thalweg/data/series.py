@@ -46,7 +46,7 @@ def air_temperature(column: str, unit: TemperatureUnit) -> Quantity:
 
 
 def read_series(
-    source: TableSource,
+    source: TableSource | Table,
     quantities: dict[str, Quantity],
     time: str | None,
     zone: str | None,

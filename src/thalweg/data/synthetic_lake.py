@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from thalweg.water import density_anomaly
+from thalweg.column import stabilise
 
 START = "2001-01-01"
 LAYER = 1.0  # m
@@ -39,24 +39,9 @@ def simulate(weather: pd.DataFrame, extinction: float, diffusivity: float) -> pd
         column[0] += (12 + 3 * day.WindSpeed) * (day.AirTemp - column[0]) / HEAT_CAPACITY / 2
         stirring = 0 if frozen else 0.03 * day.WindSpeed**2 * np.exp(-DEPTHS[1:] / 1.5)
         column = _diffuse(column, diffusivity + stirring * np.ones(len(DEPTHS) - 1))
-        column = mix(np.maximum(column, 0))  # below 0 °C the heat goes into ice
+        column = stabilise(column[None])[0]  # below 0 °C the heat goes into ice
         profiles.append(column)
     return pd.DataFrame(profiles, weather.index, pd.Index(DEPTHS, name="depth"))
-
-
-def mix(column: np.ndarray) -> np.ndarray:
-    """Merge each layer with lighter water below it until the column is stable. Keeps the heat."""
-    parcels: list[list[float]] = []
-    for temperature in column:
-        parcel = [temperature]
-        while parcels and density_anomaly(_mean(parcels[-1])) > density_anomaly(_mean(parcel)):
-            parcel = parcels.pop() + parcel
-        parcels.append(parcel)
-    return np.array([_mean(parcel) for parcel in parcels for _ in parcel])
-
-
-def _mean(parcel: list[float]) -> float:
-    return sum(parcel) / len(parcel)
 
 
 def _diffuse(column: np.ndarray, diffusivity: np.ndarray) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -22,6 +24,7 @@ MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–
 MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -999999)
 
 Decimal = Literal[".", ","]
+Wanted: TypeAlias = Sequence[str | re.Pattern[str]]
 TableSource: TypeAlias = pd.DataFrame | Path | str
 
 
@@ -33,7 +36,16 @@ class Table:
     cells: pd.DataFrame
 
     def has(self, column: str) -> bool:
-        return _key(column) in map(_key, self.cells.columns)
+        return bool(column) and _key(column) in map(_key, self.cells.columns)
+
+    def matching(self, pattern: str) -> list[str]:
+        """The columns whose name, in lower case and with spaces for underscores, is `pattern`."""
+        return [name for name in self.cells.columns if re.fullmatch(pattern, _key(name))]
+
+    @staticmethod
+    def literal(name: str) -> str:
+        """The pattern of one name."""
+        return re.escape(_key(name))
 
     def column(self, column: str) -> pd.Series:
         found = [i for i, name in enumerate(self.cells.columns) if _key(name) == _key(column)]
@@ -54,8 +66,8 @@ class Table:
     def numbers(self, columns: list[str], decimal: Decimal | None = None) -> pd.DataFrame:
         """NaN for the usual words and codes for a missing value."""
         cells = {column: self.column(column) for column in columns}
-        texts = {c: _tidy(v) for c, v in cells.items() if not pd.api.types.is_numeric_dtype(v)}
-        decimal = decimal or self._decimal_mark(texts)
+        texts = self._texts(columns)
+        decimal = self.decimal(columns, decimal)
         parsed = {column: self._parse(column, text, decimal) for column, text in texts.items()}
         numbers = pd.DataFrame(cells | parsed).astype(float)
         for column in columns:
@@ -63,8 +75,11 @@ class Table:
                 self.refuse(column, infinite, "is not a finite number")
         return numbers.mask(numbers.isin(MISSING_CODES))
 
-    def _decimal_mark(self, texts: dict[str, pd.Series]) -> Decimal:
+    def decimal(self, columns: list[str], given: Decimal | None) -> Decimal:
         """A mark is the decimal one if, anywhere, it cannot be separating thousands."""
+        if given:
+            return given
+        texts = self._texts(columns)
         with_comma = {c: text.str.contains(",", regex=False) for c, text in texts.items()}
         if not any(found.any() for found in with_comma.values()):
             return "."
@@ -76,6 +91,10 @@ class Table:
         column = next(c for c, found in with_comma.items() if found.any())
         self.refuse(column, with_comma[column], "may have decimals or thousands; give --decimal")
 
+    def _texts(self, columns: list[str]) -> dict[str, pd.Series]:
+        cells = {column: self.column(column) for column in columns}
+        return {c: _tidy(v) for c, v in cells.items() if not pd.api.types.is_numeric_dtype(v)}
+
     def _parse(self, column: str, text: pd.Series, decimal: Decimal) -> pd.Series:
         grouping = ", '’\u00a0\u202f" if decimal == "." else ". '’\u00a0\u202f"
         grouped = text.str.fullmatch(rf"{_grouped(grouping)}(\{decimal}\d*)?")
@@ -86,8 +105,10 @@ class Table:
         return text.where(plain).str.replace(decimal, ".", regex=False).astype("float64[pyarrow]")
 
 
-def read_table(source: TableSource, columns: list[str]) -> Table:
-    """From a data frame, or a text, Excel, Parquet or NetCDF file whose header has `columns`."""
+def read_table(source: TableSource | Table, columns: Wanted) -> Table:
+    """From a data frame, or a file (text, Excel, Parquet, Feather, NetCDF) with these `columns`."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "the table")
     path = Path(source)
@@ -97,6 +118,8 @@ def read_table(source: TableSource, columns: list[str]) -> Table:
         match path.suffix.lower():
             case ".parquet":
                 return _from_frame(pd.read_parquet(path), str(path))
+            case ".feather":
+                return _from_frame(pd.read_feather(path), str(path))
             case ".nc":
                 return _from_frame(xr.load_dataset(path).to_dataframe(), str(path))
             case ".xlsx":
@@ -114,7 +137,7 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Table:
     return Table(name, frame.set_axis(range(1, len(frame) + 1)).dropna(how="all"))
 
 
-def _from_workbook(path: Path, columns: list[str]) -> Table:
+def _from_workbook(path: Path, columns: Wanted) -> Table:
     sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object)
     found = [
         _below_header(f"{path}, sheet {name!r}", sheet.iloc[row:], row + 1)
@@ -123,11 +146,11 @@ def _from_workbook(path: Path, columns: list[str]) -> Table:
         if _names(cells, columns)
     ]
     if len(found) != 1:
-        raise InputError(f"{path} needs one header with {columns}, and has {len(found)}")
+        raise InputError(f"{path} needs one header with {_listed(columns)}, and has {len(found)}")
     return found[0]
 
 
-def _from_text(path: Path, columns: list[str]) -> Table:
+def _from_text(path: Path, columns: Wanted) -> Table:
     text = io.StringIO(str(from_path(path).best() or "").removeprefix("\ufeff"), newline=None)
     lines = list(islice(text, LINES_ABOVE_HEADER))
     for row, line in enumerate(lines):
@@ -147,7 +170,9 @@ def _from_text(path: Path, columns: list[str]) -> Table:
                 )
                 return _below_header(str(path), cells, row + 1)
     first = next((line.strip()[:200] for line in lines if line.strip()), "")
-    raise InputError(f"{path} has no header with the columns {columns}; it starts with {first!r}")
+    raise InputError(
+        f"{path} has no header with the columns {_listed(columns)}; it starts with {first!r}"
+    )
 
 
 def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
@@ -156,8 +181,14 @@ def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
     return Table(name, cells.iloc[1:].set_axis(header, axis="columns").dropna(how="all"))
 
 
-def _names(cells: Any, columns: list[str]) -> bool:
-    return set(map(_key, columns)) <= set(map(_key, cells))
+def _names(cells: Any, columns: Wanted) -> bool:
+    keys = list(map(_key, cells))
+    patterns = [Table.literal(c) if isinstance(c, str) else c for c in columns]
+    return all(any(re.fullmatch(pattern, key) for key in keys) for pattern in patterns)
+
+
+def _listed(columns: Wanted) -> str:
+    return ", ".join(repr(c) if isinstance(c, str) else f"one like {c.pattern}" for c in columns)
 
 
 def _key(name: object) -> str:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from thalweg.lake.settings import Embedding
-from thalweg.nn.training import train
+from thalweg.nn.training import Weights, export, restore, train
 
 BATCH = 64
 LEARNING_RATE = 0.02
@@ -31,20 +31,30 @@ class Autoencoder(nn.Module):
         return self.readout(self.decoder(repeated)[0])
 
 
-def embed(
-    weather: np.ndarray, training_days: int, settings: Embedding, checkpoint: Path | None = None
-) -> np.ndarray:
-    """(day, size) from standardised (day, feature), fitted on the first `training_days` alone."""
-    padded = np.pad(weather, [(settings.days, 0), (0, 0)], mode="edge")
-    windows = torch.tensor(padded, dtype=torch.float32).unfold(0, settings.days + 1, 1).mT
+def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None) -> Weights:
+    """On standardised (day, feature)."""
+    windows = _windows(weather, settings.days)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
         network = Autoencoder(weather.shape[1], settings.size)
 
     def loss(step: int) -> Tensor:
-        batch = windows[np.random.default_rng([settings.seed, step]).choice(training_days, BATCH)]
+        batch = windows[np.random.default_rng([settings.seed, step]).choice(len(windows), BATCH)]
         return (network(batch) - batch).square().mean()[None]
 
     train(network, loss, settings.steps, LEARNING_RATE, checkpoint=checkpoint)
-    with torch.no_grad():
-        return network.encode(windows).numpy()
+    return export(network) | {"days": np.array([settings.days])}
+
+
+@torch.no_grad()
+def encode(weights: Weights, weather: np.ndarray) -> np.ndarray:
+    """(day, size)."""
+    with torch.random.fork_rng(devices=[]):
+        network = Autoencoder(weather.shape[1], weights["encoder.weight_hh_l0"].shape[1])
+    restore(network, {name: values for name, values in weights.items() if name != "days"})
+    return network.encode(_windows(weather, int(weights["days"][0]))).numpy()
+
+
+def _windows(weather: np.ndarray, days: int) -> Tensor:
+    padded = np.pad(weather, [(days, 0), (0, 0)], mode="edge")
+    return torch.tensor(padded, dtype=torch.float32).unfold(0, days + 1, 1).mT

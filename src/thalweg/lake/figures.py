@@ -44,7 +44,11 @@ def _density(lakes: list[xr.Dataset]) -> Figure:
 
 
 def _fractions(lakes: list[xr.Dataset]) -> Figure:
-    metrics = {"rmse_sample": "RMSE per sample (°C)", "rmse": "RMSE of the mean (°C)"}
+    metrics = {
+        "rmse_sample": "RMSE per sample (°C)",
+        "rmse": "RMSE of the mean (°C)",
+        "crps": "CRPS (°C)",
+    }
     figure, axes = panels(len(metrics), len(lakes), sharex=True)
     for column, lake in zip(axes.T, lakes, strict=True):
         for ax, (metric, heading) in zip(column, metrics.items(), strict=True):
@@ -52,7 +56,7 @@ def _fractions(lakes: list[xr.Dataset]) -> Figure:
                 model = runs["model"].item()
                 style = {"color": COLOURS[model], "label": label(model), "capsize": 2}
                 ax.errorbar(runs["fraction"], runs.mean("run"), runs.std("run"), fmt="o-", **style)
-            glm = lake["glm"].sel(metric="rmse").item()
+            glm = lake["glm"].sel(metric=metric).item()
             ax.axhline(glm, color=COLOURS["glm"], linestyle="--", label=label("glm"))
             ax.set(ylabel=heading, xticks=lake["fraction"].values)
         column[0].set_title(label(lake.attrs["lake"]))

@@ -8,7 +8,7 @@ from thalweg.lake.settings import Embedding, PhysicsWeights, Training
 from thalweg.pipeline.fields import Day, Distinct, Name, Percent, Seed
 from thalweg.settings import Settings
 
-LakeModel = Literal["lstm", "pgl", "pga"]
+LakeModel = Literal["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
 
 
 class Lake(Settings):
@@ -37,9 +37,10 @@ class LakeStudy(Settings):
     lakes: dict[Name, Annotated[PublishedLake | SyntheticLake, Field(discriminator="source")]] = (
         Field(min_length=1)
     )
-    models: Distinct[LakeModel] = ["lstm", "pgl", "pga"]
+    models: Distinct[LakeModel] = ["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
     fractions: Distinct[Percent] = [10, 20, 30, 40, 50, 100]
     headline_fraction: Percent = 40
+    other_runs: int = Field(3, ge=1)
     samples: int = Field(100, ge=2)
     embedding: Embedding = Embedding()
     training: Training = Training()
@@ -50,6 +51,10 @@ class LakeStudy(Settings):
         if self.headline_fraction not in self.fractions:
             raise ValueError(f"headline_fraction {self.headline_fraction} is not among fractions")
         return self
+
+    def default_runs(self, lake: str, fraction: int) -> int:
+        runs = self.training_of(lake).runs
+        return runs if fraction == self.headline_fraction else min(self.other_runs, runs)
 
     def training_of(self, lake: str) -> Training:
         """The study's settings, but for those that the lake states itself."""

@@ -21,6 +21,7 @@ LABELS = {
     "bim_ubl": "BIM + UBL",
     "spread_inside": "inside",
     "spread_outside": "outside",
+    "thalweg_no_glm": "thalweg without GLM",
     "fcr": "Falling Creek Reservoir",
 }
 

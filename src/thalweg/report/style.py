@@ -10,7 +10,7 @@ RED, PINK, GREY = "#D55E00", "#CC79A7", "#777777"
 
 COLOURS = {
     "thalweg": BLUE,
-    **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN},
+    **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN, "thalweg_no_glm": SKY},
     **{"modpods": ORANGE, "modpods_tpe": PINK},
     **{"bim": GREEN, "vae": ORANGE, "concrete_dropout": PINK},
 }

@@ -1,0 +1,125 @@
+"""`thalweg lake`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from thalweg import lake
+from thalweg.cli.files import TABLE_SUFFIXES, check_output, keeps_samples, write
+from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+
+app = App(name="lake", help="Temperature profiles for every day, each physically stable.")
+
+Process = Annotated[
+    Path | None, Parameter(help="A process model's daily profiles, such as GLM's, long or wide.")
+]
+
+
+@app.command
+def fit(
+    profiles: Path,
+    weather: Path,
+    /,
+    *,
+    output: Output,
+    process: Process = None,
+    until: str | None = None,
+    model: Literal["thalweg", "lstm", "pgl", "pga"] = "thalweg",
+    column: dict[str, str] | None = None,
+    temperature_unit: Literal["C", "F", "K"] = "C",
+    timezone: str | None = None,
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
+    plot: bool = True,
+) -> None:
+    """Fit a lake to its observed profiles and its weather.
+
+    Parameters
+    ----------
+    profiles
+        A table of time, depth (m) and temperature, or of time and columns such as wtr_0.5.
+    weather
+        A table of time and air_temperature, and of any of shortwave, longwave (W/m²), humidity
+        (%), wind (m/s), rain, inflow, inflow_temperature and oxygenation_flow.
+    output
+        The model to write.
+    until
+        The last day to fit, such as 2020-12-31. The rest is scored.
+    model
+        The default, or one of the paper's networks.
+    column
+        A column that is named otherwise, as in --column.air_temperature T2m.
+    temperature_unit
+        Of all temperatures that are read. Results are in °C.
+    timezone
+        Such as Europe/Amsterdam, for hourly weather that follows clock changes.
+    plot
+        Draw depth against time, with the observations, in OUTPUT.png.
+    """
+    check_output(output, profiles, weather, *filter(None, [process]))
+    fitted = lake.fit(
+        profiles,
+        weather,
+        process=process,
+        until=until,
+        model=model,
+        columns=column,
+        temperature_unit=temperature_unit,
+        timezone=timezone,
+        time_format=time_format,
+        decimal=decimal,
+    )
+    fitted.save(output)
+    print(f"{fitted}\nWrote {output}")
+    if plot:
+        figure = fitted.plot(
+            profiles, weather, process=process, time_format=time_format, decimal=decimal
+        )
+        write(figure, output.with_name(f"{output.name}.png"))
+
+
+@app.command
+def predict(
+    model: Path,
+    weather: Path,
+    /,
+    *,
+    output: Output,
+    process: Process = None,
+    depths: Annotated[list[float] | None, Parameter(consume_multiple=True, negative=())] = None,
+    thermocline: Path | None = None,
+    samples: Samples = 100,
+    seed: Seed = 0,
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
+) -> None:
+    """Predict every day's profile with its 95% interval, and print when the lake stratifies.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` wrote.
+    weather
+        A table with the columns that `fit` used.
+    output
+        A .csv of time, depth, temperature, lower and upper, or a .nc that has everything.
+    depths
+        In m, as in --depths 0 2.5 10; by default those of the fit.
+    thermocline
+        A .csv to write the thermocline's time, depth, lower and upper to.
+    """
+    from thalweg.lake.api import table_of, thermocline_of
+
+    inputs = [model, weather, *filter(None, [process])]
+    check_output(output, *inputs, suffixes=TABLE_SUFFIXES)
+    if thermocline:
+        check_output(thermocline, output, *inputs, suffixes=(".csv",))
+    result = lake.load(model).sample(weather, process, depths, samples, seed, time_format, decimal)
+    seasons = result.drop_dims(["time", "depth"]).to_dataframe()
+    print(
+        f"Stratification:\n{seasons.to_string(na_rep='')}" if len(seasons) else "Never stratified."
+    )
+    write(result if keeps_samples(output) else table_of(result), output)
+    if thermocline:
+        write(thermocline_of(result), thermocline)

@@ -1,0 +1,1 @@
+"""The default lake model: a calibrated water column, corrected by regression."""

@@ -1,0 +1,116 @@
+"""What the water column gets wrong, by ridge regression on random Fourier features.
+
+Candidates differ in what they look at and in their penalty. Held-out years decide their weights,
+so a lake with little data gets little correction.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+WAVES = 150  # for each view
+MEMORIES = (3, 20)  # days over which weather is smoothed
+PENALTIES = np.geomspace(0.03, 300, 9)  # in profiles
+TRUST = 0.5  # a few held-out years flatter whatever they choose, so only half of it is applied
+SOFTNESS = 0.02  # a candidate whose held-out error is this much larger weighs 1/e
+
+Fields = dict[str, np.ndarray]  # by group, (feature, day, depth)
+
+# How strongly each view's waves vary with each group; its linear terms are the same groups.
+VIEWS = [
+    {"place": 1.0, "state": 0.5},
+    {"place": 0.4, "state": 1.0},
+    {"place": 0.7, "state": 0.5, "weather": 0.2},
+]
+
+
+class Correction(NamedTuple):
+    """`frequencies` is (view, feature, wave) and `weights` (view, term)."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+    frequencies: np.ndarray
+    weights: np.ndarray
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """From (point, feature)."""
+        chunks = np.array_split(
+            (features - self.mean) / self.deviation, len(features) // 20_000 + 1
+        )
+        views = list(zip(self.frequencies, self.weights, strict=True))
+        return np.concatenate([np.sum([_terms(x, f) @ w for f, w in views], 0) for x in chunks])
+
+
+def fields(
+    modelled: np.ndarray,
+    depths: np.ndarray,
+    weather: pd.DataFrame,
+    climate: pd.DataFrame,
+) -> Fields:
+    """The features on every day and depth, from the `modelled` temperature."""
+    day = pd.DatetimeIndex(weather.index).day_of_year.to_numpy()
+    angle = 2 * np.pi * day[:, None] / 365.25
+    anomaly = weather[list(climate)] - climate.to_numpy()[day - 1]
+    smoothed = [anomaly.ewm(span=2 * days).mean()[name] for days in MEMORIES for name in anomaly]
+    top, bottom = modelled[:, :1], modelled[:, -1:]
+    groups = {
+        "place": [depths, np.sqrt(depths), np.cos(angle), np.sin(angle)],
+        "state": [modelled, top - modelled, modelled - bottom, steepness(modelled, depths)],
+        "weather": [values.to_numpy()[:, None] for values in smoothed],
+    }
+    return {
+        name: np.stack([np.broadcast_to(f, modelled.shape) for f in group], dtype="float32")
+        for name, group in groups.items()
+    }
+
+
+def steepness(profiles: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.abs(np.gradient(profiles, depths / depths[-1], axis=-1)))
+
+
+def fit(
+    features: Fields, errors: np.ndarray, weight: np.ndarray, folds: np.ndarray, seed: int
+) -> tuple[Correction, np.ndarray]:
+    """From `features` (feature, observation) by group. Also gives the held-out corrections."""
+    x = np.concatenate(list(features.values())).T
+    mean, deviation = x.mean(axis=0), np.where(x.std(axis=0) > 1e-6, x.std(axis=0), np.inf)
+    x, rng = (x - mean) / deviation, np.random.default_rng(seed)
+    sizes = [len(group) for group in features.values()]
+    scales = np.array([np.repeat([view.get(g, 0) for g in features], sizes) for view in VIEWS])
+    frequencies = scales[..., None] * rng.standard_normal((*scales.shape, WAVES))
+
+    fits = [_ridge_path(_terms(x, f), errors, weight, folds) for f in frequencies]
+    weights, held_out = map(np.array, zip(*fits, strict=True))  # (view, penalty, …)
+    loss = np.square(held_out - errors) @ weight
+    share = np.exp(-(loss / loss.min() - 1) / SOFTNESS)
+    share *= TRUST / share.sum()
+    correction = Correction(mean, deviation, frequencies, np.einsum("vp,vpt->vt", share, weights))
+    return correction, np.einsum("vp,vpn->n", share, held_out)
+
+
+def _terms(x: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    phase = x.astype("float32") @ frequencies.astype("float32")
+    linear = 0.5 * x.clip(-5, 5) * frequencies.std(axis=1)
+    waves = np.concatenate([np.cos(phase), np.sin(phase)], axis=1) / WAVES**0.5
+    return np.concatenate([linear, waves], axis=1, dtype="float32")
+
+
+def _ridge_path(
+    terms: np.ndarray, errors: np.ndarray, weight: np.ndarray, folds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each penalty, the weights from all folds and each fold's prediction from the others."""
+    rows = [folds == fold for fold in np.unique(folds)]
+    weighted = terms * np.sqrt(weight, dtype="float32")[:, None]
+    grams = [(block := weighted[held]).T @ block for held in rows]
+    moments = [(weight * errors)[held] @ terms[held] for held in rows]
+    gram, moment = np.sum(grams, axis=0, dtype=float), np.sum(moments, axis=0)
+
+    def solve(gram: np.ndarray, moment: np.ndarray) -> np.ndarray:
+        values, vectors = np.linalg.eigh(gram)
+        return (moment @ vectors / (values + PENALTIES[:, None])) @ vectors.T
+
+    held_out = np.empty((len(PENALTIES), len(errors)))
+    for held, own_gram, own_moment in zip(rows, grams, moments, strict=True):
+        held_out[:, held] = solve(gram - own_gram, moment - own_moment) @ terms[held].T
+    return solve(gram, moment), held_out

@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from thalweg import lake
+from thalweg.cli.main import main
+from thalweg.data.lake_tables import LakeColumns
+from thalweg.data.times import Spelling
+from thalweg.errors import InputError
+
+SAVED = Path(__file__).with_name("saved")
+
+
+@pytest.fixture
+def folder(profiles, weather, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    profiles.to_csv("profiles.csv", index=False)
+    weather.to_csv("weather.csv", index=False)
+    model.save("model")
+    return tmp_path
+
+
+def read(table):
+    return LakeColumns().read_profiles(table, Spelling())
+
+
+def test_fit_and_predict_agree_with_python(folder, model, weather, capsys):
+    weather.rename(columns={"AirTemp": "T2m"}).to_csv("weather.csv", index=False)
+    main("lake fit profiles.csv weather.csv --until 2002-12-31 --column.air_temperature T2m -o new")
+    main("lake predict new weather.csv -o out.csv --depths 0 5.5 --thermocline cline.csv")
+    printed = capsys.readouterr().out
+    assert "After the fitted period: RMSE" in printed and "start_lower" in printed
+    assert (folder / "new.png").exists()
+    found = pd.read_csv("out.csv", index_col=["time", "depth"])
+    assert list(found) == ["temperature", "lower", "upper"]
+    assert found.to_numpy() == pytest.approx(
+        model.predict(weather, depths=[0, 5.5]).to_numpy(), abs=0.01
+    )
+    assert list(pd.read_csv("cline.csv")) == ["time", "depth", "lower", "upper"]
+
+    main("lake predict new weather.csv -o out.nc --samples 3")
+    assert xr.load_dataset("out.nc")["samples"].shape == (3, len(weather), 12)
+
+
+def test_a_network_of_the_paper_is_one_option_away(folder, weather):
+    main("lake fit profiles.csv weather.csv --until 2002-12-31 --model lstm --no-plot -o new")
+    saved = lake.load("new")
+    assert saved.contents.scores["rmse"] < 2
+    assert np.isfinite(saved.predict(weather[:40])).all(axis=None)
+
+
+def test_a_model_of_format_1_still_gives_its_profile(weather):
+    found = lake.load(SAVED / "thalweg.safetensors").predict(weather).loc["2003-07-01"]
+    expected = pd.read_csv(SAVED / "profile.csv", index_col="depth")
+    assert found["temperature"].to_numpy() == pytest.approx(
+        expected["temperature"].to_numpy(), abs=0.01
+    )
+
+
+def test_long_wide_and_hourly_tables_give_the_same_profiles(profiles):
+    names = {"time": "datetime", "depth": "Depth_meter", "temp": "Water_Temperature_celsius"}
+    wide = profiles.pivot(index="time", columns="depth")["temp"].add_prefix("wtr_")
+    twice = [
+        profiles.assign(time=profiles["time"] + pd.Timedelta(hours=h), temp=profiles["temp"] + d)
+        for h, d in ((3, -0.1), (15, 0.1))
+    ]
+    for table in (profiles.rename(columns=names), wide, pd.concat(twice)):
+        pd.testing.assert_frame_equal(read(table), read(profiles))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t.assign(temp=t["temp"] + 273.15), "row 1: .*--temperature-unit"),
+        (lambda t: t.assign(depth=t["depth"] - 3), "column 'depth', row 1: .*sign"),
+        (lambda t: t.drop(columns="depth"), "no column for depth.*--column.depth"),
+        (lambda t: t[:48], "4 dates are too few"),
+    ],
+)
+def test_profiles_that_cannot_be_right_are_refused(profiles, weather, change, message):
+    with pytest.raises(InputError, match=message):
+        lake.fit(change(profiles), weather)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--depths 30", "deepest observed"), ("--process profiles.csv", "without a process model")],
+)
+def test_what_the_model_cannot_give_is_refused(folder, options, message):
+    with pytest.raises(SystemExit, match=message):
+        main(f"lake predict model weather.csv -o out.csv {options}")
