@@ -85,7 +85,7 @@ basins:
   train: ["1999-10-01", "2008-09-30"]  # first and last day
   test: ["1989-10-01", "1999-09-30"]
   runs: 3                       # of each published inverse model and each small network
-  members: 4                    # of the default forward model
+  members: 3                    # of the default forward model
   samples: 100                  # of attributes and of hydrographs, per basin
   draws: 5                      # sampled attributes that each small network is run on
   tuning:                       # of the inverse model's three loss weights
@@ -101,7 +101,7 @@ basins:
     seed: 0
   small:                        # the forward network that compares sources of attributes
     units: 32
-    steps: 2500
+    steps: 1600
     batch: 32                   # windows
     wind_up: 180                # days of a window before the 240 that are scored
     learning_rate: 0.015

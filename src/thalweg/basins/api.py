@@ -143,7 +143,7 @@ def fit(
     *,
     model: bundle.Kind = "thalweg",
     until: str | date | None = None,
-    members: int = 4,
+    members: int = 3,
     steps: int | None = None,
     forcing: str = "maurer_extended",
     time_format: str | None = None,

@@ -49,7 +49,7 @@ def fit(
         "thalweg", "kgssl", "bim", "vae", "concrete_dropout", "kgssl_ubl", "bim_ubl"
     ] = "thalweg",
     until: str | None = None,
-    members: int = 4,
+    members: int = 3,
     steps: int | None = None,
     forcing: Literal["maurer_extended", "maurer", "daymet", "nldas"] = "maurer_extended",
     time_format: TimeFormat = None,
