@@ -26,7 +26,7 @@ def folder(many, gauge, tmp_path, monkeypatch):
     for index in range(12):
         table_of(many, index)[index:800].to_csv(f"basins/{index:04d}.csv")
     attributes = many["attributes"][:12].to_pandas().rename(columns={"capacity": "=capacity"})
-    attributes.to_csv("basins/Attributes.csv", sep=";")
+    attributes.assign(name="Mill Brook 2").to_csv("basins/Attributes.csv", sep=";")
     gauge.to_csv("gauge.csv")
     return tmp_path
 

@@ -102,6 +102,8 @@ def _read_attributes(file: Path, spelling: Spelling) -> pd.DataFrame:
     if (wrong := ids.isna() | ids.duplicated()).any():
         table.refuse(ID_COLUMN, wrong, "is no id, or is there twice")
     names = [name for name in table.cells.columns if name and name != ids.name]
+    # A column without any number, such as the basins' names, is no attribute.
+    names = [n for n in names if table.column(n).astype(str).str.fullmatch(r"[-+\d.,eE ]*\d").any()]
     attributes = table.numbers(names, spelling.decimal).dropna(axis="columns", how="all")
     if attributes.empty:
         raise InputError(f"{file} has no attributes")

@@ -19,12 +19,12 @@ KNOWN_AS = {
     "air_temperature": r"air ?temp(erature)?( celsius)?",
     "shortwave": r"short ?wave( radiation downwelling wattpermetersquared)?",
     "longwave": r"long ?wave( radiation downwelling wattpermetersquared)?",
-    "humidity": r"(relative )?humidity( percent)?|relhum",
+    "humidity": r"(relative )?humidity( percent)?|rel ?hum",
     "wind": r"wind( ?speed)?|ten meter elevation wind speed meterpersecond",
     "rain": r"rain(fall)?( millimeterperday)?|precipitation( millimeterper(day|hour))?",
-    "inflow": r"inflow( ?rate)?",
-    "inflow_temperature": r"inflow ?temp(erature)?",
-    "oxygenation_flow": r"oxygenation flow|sssflowrate",
+    "inflow": r"in ?flow( ?rate)?",
+    "inflow_temperature": r"in ?flow ?temp(erature)?",
+    "oxygenation_flow": r"oxygenation flow|sss ?flow ?rate",
 }
 WIDE = r"(?:wtr|temp) (\d+(?:\.\d+)?)"  # as rLakeAnalyzer and GLM write them
 LIMITS = {

@@ -178,7 +178,10 @@ def _from_text(path: Path, columns: Wanted) -> Table:
 def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
     cells = cells.set_axis(range(header_row, header_row + len(cells))).dropna(axis=1, how="all")
     header = cells.iloc[0].fillna("").astype(str).str.strip()
-    return Table(name, cells.iloc[1:].set_axis(header, axis="columns").dropna(how="all"))
+    rows = cells.iloc[1:].set_axis(header, axis="columns").dropna(how="all")
+    # Loggers write a row of units below the header. A row of data has a time or a number.
+    units = rows.head(1).astype(str).stack().str.match(r"\W*\d+(\W|$)|.*\d{4}")
+    return Table(name, rows if units.any() else rows.iloc[1:])
 
 
 def _names(cells: Any, columns: Wanted) -> bool:
