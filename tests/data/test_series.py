@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from thalweg.data import series
-from thalweg.data.times import Spelling, until_row
+from thalweg.data.layouts import Spelling
+from thalweg.data.times import until_row
 from thalweg.errors import InputError
 
 TIMES = pd.date_range("2021-03-11", periods=72, freq="h", name="time")

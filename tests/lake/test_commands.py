@@ -8,7 +8,7 @@ import xarray as xr
 from thalweg import lake
 from thalweg.cli.main import main
 from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.times import Spelling
+from thalweg.data.layouts import Spelling
 from thalweg.errors import InputError
 
 SAVED = Path(__file__).with_name("saved")
@@ -67,7 +67,8 @@ def test_long_wide_and_hourly_tables_give_the_same_profiles(profiles):
         profiles.assign(time=profiles["time"] + pd.Timedelta(hours=h), temp=profiles["temp"] + d)
         for h, d in ((3, -0.1), (15, 0.1))
     ]
-    for table in (profiles.rename(columns=names), wide, pd.concat(twice)):
+    with_units = profiles.rename(columns={"depth": "Depth (m)", "temp": "Temp (°C)"})
+    for table in (profiles.rename(columns=names), with_units, wide, pd.concat(twice)):
         pd.testing.assert_frame_equal(read(table), read(profiles))
 
 

@@ -1,6 +1,5 @@
 from thalweg.basins.inverse.layers import LAYERS
 
-SYNTHETIC_BASINS = "{root}data/prepared/ingested/synthetic_basins.nc"
 BASINS = "{root}data/prepared/basins/training.nc"
 TEST_BASINS = "{root}data/prepared/basins/test.nc"
 EMBEDDED = "{root}results/models/basins/embedded.nc"
@@ -39,23 +38,6 @@ is_inferred = lambda w: w.model not in ("observed", "none")
 embedding_of = lambda w: {"embedded": EMBEDDED} if w.model == "thalweg" else {}
 members_of = lambda p, w: expand(MEMBER, root=w.root, run=range(p.basins.members))
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
-
-
-use rule run_step as generate_basins with:
-    input:
-        step(
-            "thalweg.data.synthetic_basins:generate",
-            settings=lambda p, w: p.basins.data.model_dump(exclude={"source"}),
-        ),
-    output:
-        update(SYNTHETIC_BASINS),
-    log:
-        "{root}logs/ingest/generate_basins.log",
-
-
-ingested_basins = lambda root: (
-    INGESTED_CAMELS if PARAMETERS[root].basins.data.source == "camels" else SYNTHETIC_BASINS
-).format(root=root)
 
 
 use rule run_step as basins_prepare with:

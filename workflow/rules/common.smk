@@ -12,6 +12,8 @@ except InputError as error:
     raise WorkflowError(str(error)) from None
 
 step = Planner(workflow, PARAMETERS).step
+# For a step whose function, files and settings all come from one choice.
+step_from = lambda choose: step(*(lambda p, w, i=i: choose(p, w)[i] for i in range(3)))
 
 
 wildcard_constraints:

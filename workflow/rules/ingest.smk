@@ -1,25 +1,16 @@
 from pathlib import Path
 
 from thalweg.data import camels_download
-from thalweg.data.sources import FILES, HUPSEL, LAKE_FILES
+from thalweg.data.sources import FILES
+from thalweg.pipeline import sources
+from thalweg.pipeline.sources import INGESTED_CAMELS, SYNTHETIC_LAKE
 
-SYNTHETIC_LAKE = {
-    part: f"{{root}}data/raw/synthetic/lake/{{lake}}/{part}.csv"
-    for part in ("weather", "glm", "profiles")
-}
 INGESTED_LAKE = "{root}data/prepared/ingested/lakes/{lake}.nc"
 INGESTED_GAUGES = "{root}data/prepared/ingested/gauges/{data}.nc"
-INGESTED_CAMELS = "{root}data/prepared/ingested/camels.nc"
+INGESTED_BASINS = "{root}data/prepared/ingested/basins.nc"
 RAW_CAMELS = {
     part: str(folder)
     for part, folder in camels_download.parts(Path("{root}data/raw/camels_us")).items()
-}
-# By source: the function that gives the gauges, and the files that it reads.
-GAUGE_SOURCES = {
-    "camels": ("thalweg.data.gauges:from_camels", {"camels": INGESTED_CAMELS}),
-    "hupsel": ("thalweg.data.gauges:read_hupsel", {"file": f"{{root}}data/raw/{HUPSEL}"}),
-    "two_kernels": ("thalweg.data.synthetic_runoff:two_kernels", {}),
-    "sewer": ("thalweg.data.synthetic_runoff:sewer", {}),
 }
 
 
@@ -50,14 +41,7 @@ use rule run_step as generate_lake with:
 
 use rule run_step as ingest_lake with:
     input:
-        step(
-            lambda p, w: f"thalweg.data.lakes:read_{p.lake.lakes[w.lake].source}",
-            reads=lambda p, w: {
-                part: f"{{root}}data/raw/{file}"
-                for part, file in LAKE_FILES.get(p.lake.lakes[w.lake].source, {}).items()
-            }
-            or SYNTHETIC_LAKE,
-        ),
+        step_from(lambda p, w: sources.lake(p.lake.lakes[w.lake])),
     output:
         update(INGESTED_LAKE),
     log:
@@ -82,7 +66,7 @@ use rule run_step as ingest_camels with:
         step(
             "thalweg.data.camels:read_camels",
             reads=lambda p, w: (
-                camels_download.parts(p.camels.folder.expanduser(), p.camels.forcing)
+                camels_download.parts(p.camels.folder, p.camels.forcing)
                 if p.camels.folder
                 else RAW_CAMELS
             ),
@@ -96,18 +80,24 @@ use rule run_step as ingest_camels with:
 
 use rule run_step as ingest_gauges with:
     input:
-        step(
-            lambda p, w: GAUGE_SOURCES[p.runoff.data[w.data].source][0],
-            reads=lambda p, w: GAUGE_SOURCES[p.runoff.data[w.data].source][1],
-            settings=lambda p, w: p.runoff.data[w.data].model_dump(
-                include={"gauges", "noise", "seed"}
-            ),
-        ),
+        step_from(lambda p, w: sources.gauges(p.runoff.data[w.data], w.data)),
     output:
         update(INGESTED_GAUGES),
     log:
         "{root}logs/ingest/gauges/{data}.log",
 
 
+use rule run_step as ingest_basins with:
+    input:
+        step_from(lambda p, w: sources.basins(p.basins.data)),
+    output:
+        update(INGESTED_BASINS),
+    log:
+        "{root}logs/ingest/basins.log",
+
+
 ingested_gauges = lambda root: expand(INGESTED_GAUGES, root=root, data=PARAMETERS[root].runoff.data)
 ingested_lakes = lambda root: expand(INGESTED_LAKE, root=root, lake=PARAMETERS[root].lake.lakes)
+ingested_basins = lambda root: (
+    INGESTED_CAMELS if PARAMETERS[root].basins.data.source == "camels" else INGESTED_BASINS
+).format(root=root)

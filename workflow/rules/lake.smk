@@ -76,7 +76,7 @@ use rule run_step as lake_train_default with:
             settings=lambda p, w: {
                 "test_from": p.lake.lakes[w.lake].test_from,
                 "fraction": int(w.fraction),
-                "with_glm": w.model == "thalweg",
+                "with_glm": p.lake.uses_process(w.lake, w.model),
                 "runs": p.lake.default_runs(w.lake, int(w.fraction)),
                 "seed": p.lake.training_of(w.lake).seed,
             },
@@ -96,7 +96,7 @@ use rule run_step as lake_sample_default with:
             reads={"lake": INGESTED_LAKE, "weights": LAKE_MODEL},
             settings=lambda p, w: {
                 "test_from": p.lake.lakes[w.lake].test_from,
-                "with_glm": w.model == "thalweg",
+                "with_glm": p.lake.uses_process(w.lake, w.model),
                 "samples": p.lake.samples,
                 "example_date": p.lake.lakes[w.lake].example_date,
             },

@@ -17,8 +17,9 @@ from thalweg.basins.intervals import errors_of
 from thalweg.basins.inverse import sample as inverse_sample
 from thalweg.basins.prepare import benchmark_attributes
 from thalweg.data.basin_tables import Units, read_basin, read_folder
-from thalweg.data.tables import Decimal, TableSource
-from thalweg.data.times import Spelling, until_row
+from thalweg.data.layouts import Decimal, Spelling
+from thalweg.data.tables import TableSource
+from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.limits import check_sample_count
 from thalweg.nn.training import Weights
@@ -155,7 +156,7 @@ def fit(
         raise InputError("members and steps must be at least 1")
     if not isinstance(basins, xr.Dataset):
         basins = read_folder(
-            Path(basins), forcing, Spelling(time_format=time_format, decimal=decimal)
+            Path(basins), Spelling(time_format=time_format, decimal=decimal), forcing
         )
     basins = benchmark_attributes(basins).transpose("basin", ...)
     basins = basins.isel(time=slice(until_row(basins.indexes["time"], until)))
@@ -165,7 +166,12 @@ def fit(
 
 def load(model: Path | str) -> Model:
     """A saved model, or "camels": the default, trained on the 531 basins of CAMELS-US."""
-    return Model(*bundle.load(SHIPPED.get(model, Path(model)) if isinstance(model, str) else model))
+    shipped = SHIPPED.get(model) if isinstance(model, str) else None
+    if shipped and Path(model).is_file():
+        raise InputError(
+            f"{model} is the shipped model and a file here; write ./{model} or {shipped}"
+        )
+    return Model(*bundle.load(shipped or Path(model)))
 
 
 def _read(

@@ -17,6 +17,21 @@ app.command(basins.app)
 
 
 @app.command
+def init(folder: Path, /) -> None:
+    """Create a pipeline project, with git and DVC ready.
+
+    Parameters
+    ----------
+    folder
+        A new or empty folder.
+    """
+    from thalweg.project import create
+
+    create(folder)
+    print(f"Created {folder}. There, run `snakemake demo`, or add your data to params.yaml.")
+
+
+@app.command
 def trace(file: Path, /) -> None:
     """Print, as JSON, the parameters, checksums, code and libraries behind a result.
 

@@ -11,6 +11,7 @@ from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
 
+
 DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
 
 

@@ -12,8 +12,8 @@ from pydantic import Field
 from thalweg.data import series
 from thalweg.data.camels import CUBIC_FOOT, read_camels
 from thalweg.data.camels_download import parts
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource, read_table
-from thalweg.data.times import Spelling
 from thalweg.errors import InputError
 from thalweg.settings import Settings
 
@@ -66,7 +66,7 @@ def read_basin(
     return table.astype("float32").to_xarray().expand_dims(basin=[name])
 
 
-def read_folder(folder: Path, forcing: str, spelling: Spelling) -> xr.Dataset:
+def read_folder(folder: Path, spelling: Spelling, forcing: str = "maurer_extended") -> xr.Dataset:
     """CAMELS-US as it unpacks, or `attributes.csv` and a table named after each `basin` in it."""
     camels = parts(folder, forcing)
     if camels["flow"].is_dir():

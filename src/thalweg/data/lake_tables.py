@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from thalweg.data import series
+from thalweg.data.layouts import LakeLayout, Spelling
 from thalweg.data.tables import Table, TableSource, read_table
-from thalweg.data.times import Spelling, read_times, time_column
+from thalweg.data.times import read_times, time_column
 from thalweg.errors import InputError
-from thalweg.settings import Settings
 
+DEGREES = r"( celsius| [(\[]?(°|deg ?)?[cfk][)\]]?)?"
 # The names that each column is known by: ours, GLM's and LakeEnsemblR's. `_` counts as a space.
 KNOWN_AS = {
-    "depth": r"depth( meter| m| \(m\))?",
-    "temperature": r"(water )?temp(erature)?( celsius)?|wtr",
-    "air_temperature": r"air ?temp(erature)?( celsius)?",
+    "depth": r"depth( meter| m| [(\[]m[)\]])?",
+    "temperature": rf"(water ?)?temp(erature)?{DEGREES}|wtr",
+    "air_temperature": rf"((air ?)?temp(erature)?|t ?air){DEGREES}",
     "shortwave": r"short ?wave( radiation downwelling wattpermetersquared)?",
     "longwave": r"long ?wave( radiation downwelling wattpermetersquared)?",
     "humidity": r"(relative )?humidity( percent)?|rel ?hum",
@@ -42,15 +43,11 @@ DEPTH_BINS = 200  # observations of a day are averaged within these
 DAY = pd.Timedelta(days=1)
 
 
-class LakeColumns(Settings):
-    """`names` gives the column of any key of `KNOWN_AS`, or of `time`, that is named otherwise."""
-
-    names: dict[str, str] = {}
-    temperature_unit: series.TemperatureUnit = "C"
-    timezone: str | None = None
-
+class LakeColumns(LakeLayout):
     def read_profiles(self, source: TableSource, spelling: Spelling) -> pd.DataFrame:
         """time, depth and temperature, sorted."""
+        if unknown := set(self.names) - {"time", *KNOWN_AS}:
+            raise InputError(f"the column {min(unknown)!r} is none of: time, {', '.join(KNOWN_AS)}")
         table = read_table(source, [re.compile(f"{self._pattern('temperature')}|{WIDE}")])
         times = self._times(table, spelling)
         if wide := table.matching(WIDE):
@@ -107,11 +104,8 @@ class LakeColumns(Settings):
     def _times(self, table: Table, spelling: Spelling) -> pd.Series:
         named = self.names.get("time", "")
         column = time_column(table, named if table.has(named) else None)
-        return (
-            read_times(table, column, spelling.time_format, None)
-            .dt.tz_localize(None)
-            .dt.normalize()
-        )
+        times = read_times(table, column, spelling.time_format, self.timezone, wall_clock=True)
+        return times.dt.normalize()
 
     def _water(self, table: Table, columns: list[str], spelling: Spelling) -> pd.DataFrame:
         unit = self.temperature_unit

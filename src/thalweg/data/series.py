@@ -1,15 +1,13 @@
 """A user's table as checked, regular series in our units."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
+from thalweg.data.layouts import DepthUnit, Spelling, TemperatureUnit
 from thalweg.data.tables import Table, TableSource, read_table
-from thalweg.data.times import Spelling, read_times, regular_step, time_column
-
-DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
-TemperatureUnit = Literal["C", "F", "K"]
+from thalweg.data.times import read_times, regular_step, time_column
 
 HOUR = pd.Timedelta(hours=1)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,6 +15,7 @@ import pandas as pd
 import xarray as xr
 from charset_normalizer import from_path
 
+from thalweg.data.layouts import Decimal
 from thalweg.errors import InputError
 
 MAX_BYTES = 4 * 10**9
@@ -23,7 +24,6 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—")
 MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -999999)
 
-Decimal = Literal[".", ","]
 Wanted: TypeAlias = Sequence[str | re.Pattern[str]]
 TableSource: TypeAlias = pd.DataFrame | Path | str
 
@@ -180,7 +180,9 @@ def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
     header = cells.iloc[0].fillna("").astype(str).str.strip()
     rows = cells.iloc[1:].set_axis(header, axis="columns").dropna(how="all")
     # Loggers write a row of units below the header. A row of data has a time or a number.
-    units = rows.head(1).astype(str).stack().str.match(r"\W*\d+(\W|$)|.*\d{4}")
+    units = (
+        pd.Series(rows.head(1).to_numpy().ravel()).astype(str).str.match(r"\W*\d+(\W|$)|.*\d{4}")
+    )
     return Table(name, rows if units.any() else rows.iloc[1:])
 
 

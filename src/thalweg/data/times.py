@@ -6,22 +6,14 @@ from datetime import date
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from thalweg.data.tables import Decimal, Table
+from thalweg.data.tables import Table
 from thalweg.errors import InputError
-from thalweg.settings import Settings
 
 MAX_STEPS = 50_000_000
 USUAL_NAMES = ("time", "datetime", "date time", "timestamp", "date")
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
 CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
-
-
-class Spelling(Settings):
-    """How one file writes dates and numbers; needed only where it leaves room for doubt."""
-
-    time_format: str | None = None
-    decimal: Decimal | None = None
 
 
 def time_column(table: Table, column: str | None) -> str:
@@ -32,8 +24,10 @@ def time_column(table: Table, column: str | None) -> str:
     return column or (usual[0] if usual else str(table.cells.columns[0]))
 
 
-def read_times(table: Table, column: str, form: str | None, zone: str | None) -> pd.Series:
-    """The times by row, in `zone` if there is one."""
+def read_times(
+    table: Table, column: str, form: str | None, zone: str | None, wall_clock: bool = False
+) -> pd.Series:
+    """The times by row, in `zone` if there is one, or as its `wall_clock` shows them."""
     cells = table.column(column)
     if cells.empty:
         raise InputError(f"{table.name} has no rows below its header")
@@ -41,16 +35,15 @@ def read_times(table: Table, column: str, form: str | None, zone: str | None) ->
         table.refuse(column, cells.isna(), "is not a time")
     is_time = pd.api.types.is_datetime64_any_dtype(cells)
     times = cells if is_time else _parse(table, column, form, zone)
-    if times.dt.tz is not None or zone:
-        wall_clock = times.dt.tz_localize(None)
-        if (wall_clock.dt.time == wall_clock.iloc[0].time()).all():
-            return wall_clock  # daily values, which a clock change does not make irregular
-    if zone is None:
+    if not zone and times.dt.tz is None:
         return times
     try:
-        if times.dt.tz:
-            return times.dt.tz_convert(zone)
-        return times.dt.tz_localize(zone, ambiguous="infer")
+        times = times.dt.tz_convert(zone) if zone and times.dt.tz else times
+        local = times.dt.tz_localize(None)
+        # Daily values stay on the wall clock, where a clock change does not make them irregular.
+        if wall_clock or ((local - local.dt.normalize()).nunique() == 1):
+            return local
+        return times if times.dt.tz else times.dt.tz_localize(zone, ambiguous="infer")
     except (KeyError, ValueError) as error:
         raise InputError(f"{table.name}: the times do not fit the zone {zone!r}: {error}") from None
 

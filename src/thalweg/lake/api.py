@@ -13,10 +13,10 @@ import xarray as xr
 
 from thalweg import stored
 from thalweg.column import stabilise
-from thalweg.data.lake_tables import KNOWN_AS, LakeColumns
-from thalweg.data.series import TemperatureUnit
-from thalweg.data.tables import Decimal, TableSource
-from thalweg.data.times import Spelling, until_row
+from thalweg.data.lake_tables import LakeColumns
+from thalweg.data.layouts import Decimal, Spelling, TemperatureUnit
+from thalweg.data.tables import TableSource
+from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.lake import stratification
 from thalweg.lake.default import model as default
@@ -178,8 +178,6 @@ def fit(
     """Fit a lake to its `profiles` (long or wide) and its `weather`, and to the output of a
     `process` model if there is one. Profiles after `until` are scored and not fitted. `columns`
     names those that are not called as usual, such as {"air_temperature": "T2m"}."""
-    if unknown := set(columns or {}) - {"time", *KNOWN_AS}:
-        raise InputError(f"{min(unknown)!r} is not among the columns: time, {', '.join(KNOWN_AS)}")
     layout = LakeColumns(names=columns or {}, temperature_unit=temperature_unit, timezone=timezone)
     spelling = Spelling(time_format=time_format, decimal=decimal)
     observed = layout.read_profiles(profiles, spelling)

@@ -56,8 +56,9 @@ def _fractions(lakes: list[xr.Dataset]) -> Figure:
                 model = runs["model"].item()
                 style = {"color": COLOURS[model], "label": label(model), "capsize": 2}
                 ax.errorbar(runs["fraction"], runs.mean("run"), runs.std("run"), fmt="o-", **style)
-            glm = lake["glm"].sel(metric=metric).item()
-            ax.axhline(glm, color=COLOURS["glm"], linestyle="--", label=label("glm"))
+            if "glm" in lake:
+                glm = lake["glm"].sel(metric=metric).item()
+                ax.axhline(glm, color=COLOURS["glm"], linestyle="--", label=label("glm"))
             ax.set(ylabel=heading, xticks=lake["fraction"].values)
         column[0].set_title(label(lake.attrs["lake"]))
         column[-1].set_xlabel("Training data (%)")

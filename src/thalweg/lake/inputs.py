@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from thalweg.data.lake_tables import LakeColumns
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource
-from thalweg.data.times import Spelling
 from thalweg.errors import InputError
 from thalweg.lake.default.casts import Casts
 
@@ -50,7 +50,16 @@ def casts_on(days: pd.Index, profiles: pd.DataFrame) -> Casts:
 
 def depth_grid(observed: np.ndarray) -> np.ndarray:
     """The observed depths if they are a few fixed ones; else even steps down to the deepest."""
+    if not len(observed):
+        raise InputError("no profile lies within the days of the weather")
     depths, counts = np.unique(observed, return_counts=True)
     if 5 <= len(depths) <= MOST_DEPTHS and np.median(counts) > 2:
         return depths
     return np.linspace(0, depths[-1], EVEN_DEPTHS).round(6)
+
+
+def gridded(casts: Casts, days: int, depths: np.ndarray) -> np.ndarray:
+    """(day, depth), with each observation at its nearest depth and NaN elsewhere."""
+    level = pd.Index(depths).get_indexer(pd.Index(casts.depth), "nearest")
+    table = pd.Series(casts.temperature).groupby([casts.day, level]).mean().unstack()
+    return table.reindex(index=range(days), columns=range(len(depths))).to_numpy()

@@ -10,6 +10,7 @@ import xarray as xr
 
 from thalweg.lake.default.casts import Casts, on_grid
 from thalweg.lake.features import Features
+from thalweg.lake.inputs import gridded
 from thalweg.lake.sample import SAMPLES, draw
 from thalweg.lake.settings import Embedding, Training
 from thalweg.lake.train import fit as fit_network
@@ -57,15 +58,13 @@ def fit(
     """These networks work on a grid, so each observation moves to its nearest depth."""
     lake = _dataset(weather, process, depths)
     features = Features.fit(lake, Embedding())
-    level = pd.Index(depths).get_indexer(pd.Index(casts.depth), "nearest")
-    table = pd.Series(casts.temperature).groupby([casts.day, level]).mean().unstack()
-    days = table.index.to_numpy()
+    days = np.unique(casts.day)
     prepared = xr.Dataset(
         {
             "features": features(lake).isel(time=days),
             "temperature": (
                 ("time", "depth"),
-                table.reindex(columns=range(len(depths))).to_numpy(),
+                gridded(casts, len(weather), depths)[days],
             ),
             "test": ("time", np.zeros(len(days), bool)),
         }

@@ -25,5 +25,7 @@ def prepare(
         )
 
     features = Features.fit(lake.sel(time=~test), embedding, checkpoint)
-    prepared = lake[["temperature", "glm"]].assign(features=features(lake), test=test)
+    prepared = lake[[name for name in ("temperature", "glm") if name in lake]].assign(
+        features=features(lake), test=test
+    )
     return prepared.sel(time=observed)

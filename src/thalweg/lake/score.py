@@ -34,19 +34,21 @@ def score(
         {label: _score_runs(summary, observed.values) for label, summary in by_label.items()},
         names=["model", "fraction"],
     )
-    glm = summarise(test["glm"].values[None], test, None).expand_dims("run")
     example = xr.concat([s["example"] for s in headline.values()], models)
     calibration = [_calibration(summary, observed.values) for summary in headline.values()]
-    return xr.Dataset(
+    scored = xr.Dataset(
         {
             "score": runs.stack().to_xarray().sel(model=models),
-            "glm": _score_runs(glm, observed.values).iloc[0].to_xarray(),
             "calibration": xr.DataArray(calibration, [models, ("level", LEVELS)]),
             "example": example,
             "example_observed": observed.sel(time=example["example_date"], drop=True),
         },
         attrs={"lake": name, "headline_fraction": headline_fraction},
     )
+    if "glm" in test:
+        glm = summarise(test["glm"].values[None], test, None).expand_dims("run")
+        scored["glm"] = _score_runs(glm, observed.values).iloc[0].to_xarray()
+    return scored
 
 
 def _score_runs(summary: xr.Dataset, observed: np.ndarray) -> pd.DataFrame:

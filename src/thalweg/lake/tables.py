@@ -45,7 +45,7 @@ def _headline_runs(lake: xr.Dataset) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def _metrics(lake: xr.Dataset) -> dict[str, dict]:
     means = {model: runs.mean().to_dict() for model, runs in _headline_runs(lake)}
-    return {"glm": lake["glm"].to_series().to_dict(), **means}
+    return {"glm": lake["glm"].to_series().to_dict(), **means} if "glm" in lake else means
 
 
 def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
@@ -55,8 +55,9 @@ def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
         values = {heading: cells.get(metric, "") for metric, heading in COLUMNS.items()}
         return {"Lake": label(name), "Model": label(model), "Source": source, **values}
 
-    glm = lake["glm"].to_series()
-    yield row("glm", "measured", {metric: f"{glm[metric]:.2f}" for metric in FOR_GLM})
+    if "glm" in lake:
+        glm = lake["glm"].to_series()
+        yield row("glm", "measured", {metric: f"{glm[metric]:.2f}" for metric in FOR_GLM})
     for model, runs in _headline_runs(lake):
         yield row(model, "measured", {metric: _spread(runs[metric]) for metric in COLUMNS})
         paper = published.SCORES.get((name, model))

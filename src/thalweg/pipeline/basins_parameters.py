@@ -1,11 +1,13 @@
 """The `basins` section of `params.yaml`."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from thalweg.basins.forward_settings import Forward, SmallForward
 from thalweg.basins.inverse.settings import Inverse
+from thalweg.data.layouts import Spelling
 from thalweg.pipeline.fields import Day, Seed, check_periods
 from thalweg.settings import Settings
 
@@ -21,13 +23,19 @@ class SyntheticBasins(Settings):
     seed: Seed = 0
 
 
+class OwnBasins(Settings):
+    source: Literal["folder"]
+    folder: Path
+    spelling: Spelling = Spelling()
+
+
 class Tuning(Settings):
     trials: int = Field(8, ge=1)
     steps: int = Field(300, ge=1)
 
 
 class BasinsStudy(Settings):
-    data: Annotated[CamelsBasins | SyntheticBasins, Field(discriminator="source")]
+    data: Annotated[CamelsBasins | SyntheticBasins | OwnBasins, Field(discriminator="source")]
     train: tuple[Day, Day]
     test: tuple[Day, Day]
     runs: int = Field(3, ge=1)

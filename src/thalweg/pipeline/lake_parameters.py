@@ -1,9 +1,11 @@
 """The `lake` section of `params.yaml`."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from thalweg.data.layouts import LakeLayout, Spelling
 from thalweg.lake.settings import Embedding, PhysicsWeights, Training
 from thalweg.pipeline.fields import Day, Distinct, Name, Percent, Seed
 from thalweg.settings import Settings
@@ -33,10 +35,19 @@ class SyntheticLake(Lake):
     seed: Seed = 0
 
 
+class OwnLake(Lake):
+    source: Literal["files"]
+    profiles: Path
+    weather: Path
+    process: Path | None = None
+    layout: LakeLayout = LakeLayout()
+    spelling: Spelling = Spelling()
+
+
 class LakeStudy(Settings):
-    lakes: dict[Name, Annotated[PublishedLake | SyntheticLake, Field(discriminator="source")]] = (
-        Field(min_length=1)
-    )
+    lakes: dict[
+        Name, Annotated[PublishedLake | SyntheticLake | OwnLake, Field(discriminator="source")]
+    ] = Field(min_length=1)
     models: Distinct[LakeModel] = ["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
     fractions: Distinct[Percent] = [10, 20, 30, 40, 50, 100]
     headline_fraction: Percent = 40
@@ -51,6 +62,10 @@ class LakeStudy(Settings):
         if self.headline_fraction not in self.fractions:
             raise ValueError(f"headline_fraction {self.headline_fraction} is not among fractions")
         return self
+
+    def uses_process(self, lake: str, model: LakeModel) -> bool:
+        """Whether this variant of the default model is given a process model's output."""
+        return model == "thalweg" and getattr(self.lakes[lake], "process", True) is not None
 
     def default_runs(self, lake: str, fraction: int) -> int:
         runs = self.training_of(lake).runs

@@ -25,13 +25,13 @@ class Camels(Settings):
 
 class Studies(Settings):
     camels: Camels = Camels()
-    lake: LakeStudy
-    runoff: RunoffStudy
-    basins: BasinsStudy
+    lake: LakeStudy | None = None
+    runoff: RunoffStudy | None = None
+    basins: BasinsStudy | None = None
 
 
 class Parameters(Studies):
-    demo: Studies
+    demo: Studies = Studies()
 
 
 def validate(config: dict[str, Any]) -> dict[str, Studies]:

@@ -105,7 +105,7 @@ class Planner:
 def _fill(paths: Mapping[str, Any], wildcards: dict[str, str]) -> dict[str, str | list[str]]:
     def fill(path: Any) -> str:
         # A Path comes from the user, and any braces in it are part of its name.
-        return str(path) if isinstance(path, Path) else path.format(**wildcards)
+        return str(path.expanduser()) if isinstance(path, Path) else path.format(**wildcards)
 
     return {
         name: [fill(p) for p in path] if isinstance(path, list) else fill(path)

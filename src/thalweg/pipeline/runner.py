@@ -65,7 +65,9 @@ def _produce(job: Job, checkpoint: Path) -> None:
         if isinstance(files, list):
             arguments[name] = [load(Path(file)) for file in files]
         else:
-            arguments[name] = Path(files) if types[name] is Path else load(Path(files))
+            arguments[name] = (
+                Path(files) if types[name] in (Path, Path | None) else load(Path(files))
+            )
     if "checkpoint" in types:
         arguments["checkpoint"] = checkpoint
 

@@ -1,10 +1,12 @@
 """The `runoff` section of `params.yaml`."""
 
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from thalweg.data.layouts import GaugeLayout, Spelling
 from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
 from thalweg.runoff.options import ModpodsOptions
 from thalweg.settings import Settings
@@ -38,9 +40,16 @@ class SyntheticGauges(Gauges):
     seed: Seed = 0
 
 
+class OwnGauge(Gauges):
+    source: Literal["file"]
+    file: Path
+    columns: GaugeLayout
+    spelling: Spelling = Spelling()
+
+
 class RunoffStudy(Settings):
     data: dict[
-        Name, Annotated[PublishedGauges | SyntheticGauges, Field(discriminator="source")]
+        Name, Annotated[PublishedGauges | SyntheticGauges | OwnGauge, Field(discriminator="source")]
     ] = Field(min_length=1)
     samples: int = Field(100, ge=2)
     seed: Seed = 0

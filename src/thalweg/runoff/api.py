@@ -11,8 +11,9 @@ import xarray as xr
 
 from thalweg import stored
 from thalweg.atomic import staged
-from thalweg.data.tables import Decimal, TableSource
-from thalweg.data.times import Spelling, until_row
+from thalweg.data.layouts import Decimal, Spelling
+from thalweg.data.tables import TableSource
+from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.limits import check_sample_count
 from thalweg.runoff import describe, fitted

@@ -1,31 +1,19 @@
 """From a user's table to a record."""
 
 import math
+from pathlib import Path
 
 import pandas as pd
+import xarray as xr
 
 from thalweg.data import series
+from thalweg.data.layouts import GaugeLayout, Spelling
 from thalweg.data.tables import TableSource
-from thalweg.data.times import Spelling
 from thalweg.errors import InputError
 from thalweg.runoff.record import DAY, step_of
-from thalweg.settings import Settings
 
 
-class Columns(Settings):
-    """The names and units of a gauge's columns. `datum` is the flow or stage of a dry channel."""
-
-    flow: str
-    rain: str
-    time: str | None = None
-    pet: str | None = None
-    temperature: str | None = None
-    rain_unit: series.DepthUnit = "mm"
-    pet_unit: series.DepthUnit = "mm"
-    temperature_unit: series.TemperatureUnit = "C"
-    datum: float = 0
-    timezone: str | None = None
-
+class Columns(GaugeLayout):
     def read(self, source: TableSource, spelling: Spelling, with_flow: bool = True) -> pd.DataFrame:
         quantities = {"rain": series.precipitation(self.rain, self.rain_unit)}
         if self.pet:
@@ -46,3 +34,13 @@ class Columns(Settings):
         if step_of(record) > DAY:
             raise InputError(f"the time step is {step_of(record)}, and may be a day at most")
         return record.assign(pet=record["pet"].clip(lower=0)) if self.pet else record
+
+
+def read_own(file: Path, columns: Columns, spelling: Spelling, name: str) -> xr.Dataset:
+    """A user's gauge as the workflow takes it, on the clock of its first row."""
+    record = columns.read(file, spelling)
+    start = record.index[0].tz_localize(None)
+    record.index = pd.date_range(start, periods=len(record), freq=step_of(record), name="time")
+    gauge = record.to_xarray().expand_dims(gauge=[name])
+    gauge["flow"].attrs["units"] = columns.flow
+    return gauge

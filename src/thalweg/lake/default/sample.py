@@ -37,7 +37,10 @@ def section(
 ) -> xr.Dataset:
     """The first run on every test day: its profiles, thermocline and seasons of stratification."""
     model, days = runs_of(weights)[0], np.flatnonzero(lake["time"] >= np.datetime64(test_from))
-    central, test = model.central(*drivers(lake, with_glm=True))[days], lake.isel(time=days)
+    central, test = (
+        model.central(*drivers(lake, with_glm="glm" in lake))[days],
+        lake.isel(time=days),
+    )
     drawn = model.noise.sample(central, days, model.depths, samples, seed=0)
     times = pd.DatetimeIndex(test["time"].values, name="time")
     thermocline = stratification.thermocline_table(central, drawn, model.depths).set_axis(times)
