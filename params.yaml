@@ -95,13 +95,13 @@ basins:
     units: 32                   # LSTM cells in each direction, and in the decoder
     embedding: 32
     batch_basins: 16            # with two windows of a year each
-    steps: 1000
+    steps: 800
     learning_rate: 0.02         # peak of the one-cycle schedule
     temperature: 0.5            # τ of the contrastive loss
     seed: 0
   small:                        # the forward network that compares sources of attributes
     units: 32
-    steps: 1600
+    steps: 1500
     batch: 32                   # windows
     wind_up: 180                # days of a window before the 240 that are scored
     learning_rate: 0.015

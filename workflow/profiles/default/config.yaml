@@ -1,4 +1,6 @@
 cores: all
+# Every job takes one thread, so there is nothing for the default solver to optimise.
+scheduler: greedy
 
 # thalweg decides from content what is stale (docs/reruns.md), so Snakemake's own checks are off.
 # File times cannot be switched off; the inputs of a fresh step are marked ancient instead.
