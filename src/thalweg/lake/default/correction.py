@@ -1,4 +1,4 @@
-"""What the water column gets wrong, by ridge regression on random Fourier features.
+"""What a first guess gets wrong, by ridge regression on random Fourier features.
 
 Candidates differ in what they look at and in their penalty. Held-out years decide their weights,
 so a lake with little data gets little correction.
@@ -12,7 +12,6 @@ import pandas as pd
 WAVES = 150  # for each view
 MEMORIES = (3, 20)  # days over which weather is smoothed
 PENALTIES = np.geomspace(0.03, 300, 9)  # in profiles
-TRUST = 0.5  # a few held-out years flatter whatever they choose, so only half of it is applied
 SOFTNESS = 0.02  # a candidate whose held-out error is this much larger weighs 1/e
 
 Fields = dict[str, np.ndarray]  # by group, (feature, day, depth)
@@ -84,7 +83,7 @@ def fit(
     weights, held_out = map(np.array, zip(*fits, strict=True))  # (view, penalty, …)
     loss = np.square(held_out - errors) @ weight
     share = np.exp(-(loss / loss.min() - 1) / SOFTNESS)
-    share *= TRUST / share.sum()
+    share /= share.sum()
     correction = Correction(mean, deviation, frequencies, np.einsum("vp,vpt->vt", share, weights))
     return correction, np.einsum("vp,vpn->n", share, held_out)
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from thalweg.column import stabilise
+from thalweg.column import DENSEST, stabilise
 from thalweg.errors import InputError
 from thalweg.lake.default import correction, noise
 from thalweg.lake.default.casts import Casts, on_grid, regrid
@@ -15,29 +15,39 @@ from thalweg.lake.default.physics import NAMES, Physics
 
 MIN_DATES = 6
 HARMONICS = 2
+AIR_MEMORY = 30  # days
+TRUST = 0.5  # in the columns' correction: a few held-out years flatter whatever they choose
+SHARPNESS = 4  # a model with twice the other's error gets a sixteenth of its weight
 ITERATIONS, FOLD_ITERATIONS = 25, 10
 
 
 @dataclass(frozen=True)
 class Profiler:
-    """`columns` has the parameters of one water column per held-out fold; their mean is used."""
+    """`columns` has the parameters of one water column per held-out fold, and `physical` corrects
+    their mean. `empirical` corrects a first guess that owes nothing to them."""
 
     depths: np.ndarray
     climate: pd.DataFrame
     columns: np.ndarray
-    process_share: float
-    correction: correction.Correction
+    physical: correction.Correction
+    empirical: correction.Correction
+    empirical_share: float
     noise: noise.Noise
     held_out_rmse: float
 
     def central(self, weather: pd.DataFrame, process: pd.DataFrame | None) -> np.ndarray:
         """(day, depth), stable."""
         modelled = _run(weather, self.climate, self.depths, self.columns).mean(axis=0)
-        other = _gridded(process, weather, self.depths)
-        modelled = _blend(modelled, other, self.process_share)
-        groups = correction.fields(modelled, self.depths, weather, self.climate)
-        features = np.concatenate(list(groups.values())).reshape(-1, modelled.size).T
-        return stabilise(modelled + self.correction(features).reshape(modelled.shape))
+        guess = _first_guess(process, weather, self.depths)
+
+        def correct(by: correction.Correction, profiles: np.ndarray) -> np.ndarray:
+            groups = correction.fields(profiles, self.depths, weather, self.climate)
+            features = np.concatenate(list(groups.values())).reshape(-1, profiles.size).T
+            return by(features).reshape(profiles.shape)
+
+        physical = modelled + TRUST * correct(self.physical, modelled)
+        empirical = guess + correct(self.empirical, guess)
+        return stabilise(physical + self.empirical_share * (empirical - physical))
 
     def profiles(
         self, weather: pd.DataFrame, process: pd.DataFrame | None, samples: int, seed: int
@@ -52,10 +62,11 @@ class Profiler:
         parts = {
             "depths": self.depths,
             "columns": self.columns,
-            "process_share": self.process_share,
+            "empirical_share": self.empirical_share,
             "held_out_rmse": self.held_out_rmse,
             **{f"climate.{name}": values for name, values in self.climate.items()},
-            **{f"correction.{k}": v for k, v in self.correction._asdict().items()},
+            **{f"physical.{k}": v for k, v in self.physical._asdict().items()},
+            **{f"empirical.{k}": v for k, v in self.empirical._asdict().items()},
             **{f"noise.{k}": v for k, v in self.noise._asdict().items()},
         }
         return {name: np.array(values, float, order="C") for name, values in parts.items()}
@@ -71,8 +82,9 @@ class Profiler:
             arrays["depths"],
             pd.DataFrame(part("climate.")),
             arrays["columns"],
-            float(arrays["process_share"]),
-            correction.Correction(**part("correction.")),
+            correction.Correction(**part("physical.")),
+            correction.Correction(**part("empirical.")),
+            float(arrays["empirical_share"]),
             noise.Noise(**part("noise.")),
             float(arrays["held_out_rmse"]),
         )
@@ -98,23 +110,27 @@ def fit(
     modelled = _run(weather, climate, depths, columns)[fold_of_day, np.arange(len(weather))]
 
     pick = casts.picker(depths)
-    other, share = _gridded(process, weather, depths), 0.0
-    if other is not None:
-        gap, errors = pick(other - modelled), casts.temperature - pick(modelled)
-        best = casts.weight @ (gap * errors) / (casts.weight @ gap**2 + 1e-9)
-        share = correction.TRUST * float(np.clip(best, 0, 1))
-    modelled = _blend(modelled, other, share)
-    groups = correction.fields(modelled, depths, weather, climate)
-    features = {name: pick(group) for name, group in groups.items()}
-    errors = casts.temperature - pick(modelled)
-    corrector, corrections = correction.fit(features, errors, casts.weight, folds, seed)
+    guess = _first_guess(process, weather, depths)
 
+    def learn(profiles: np.ndarray) -> tuple[correction.Correction, np.ndarray]:
+        groups = correction.fields(profiles, depths, weather, climate)
+        features = {name: pick(group) for name, group in groups.items()}
+        errors = casts.temperature - pick(profiles)
+        return correction.fit(features, errors, casts.weight, folds, seed)
+
+    corrector, _ = learn(modelled)
+    empirical, shifts = learn(guess)
+    # A few years cannot tell how two models' errors combine, so each is weighted by its own alone.
+    physical_error, empirical_error = casts.rmse(pick(modelled)), casts.rmse(pick(guess) + shifts)
+    share = 1 / (1 + (empirical_error / physical_error) ** SHARPNESS)
+
+    rows = np.split(np.arange(len(cast)), np.flatnonzero(np.diff(cast)) + 1)
+    other = guess[days] + [np.interp(depths, casts.depth[r], shifts[r]) for r in rows]
+    held_out = stabilise(modelled[days] + share * (other - modelled[days]))
     by_cast = Casts(cast, casts.depth, casts.temperature)
-    shifts = [np.interp(depths, casts.depth[r], corrections[r]) for r in _rows_by_cast(cast)]
-    held_out = stabilise(modelled[days] + shifts)
+    remainder = noise.fit(held_out, days, depths, by_cast).for_few_years(len(columns))
     rmse = by_cast.rmse(by_cast.picker(depths)(held_out))
-    remainder = noise.fit(held_out, days, depths, by_cast)
-    return Profiler(depths, climate, columns, share, corrector, remainder, rmse)
+    return Profiler(depths, climate, columns, corrector, empirical, share, remainder, rmse)
 
 
 def check_dates(casts: Casts) -> None:
@@ -155,15 +171,11 @@ def _run(
     return regrid(np.stack([physics.run(x) for x in columns]), physics.centres, depths)
 
 
-def _gridded(
+def _first_guess(
     process: pd.DataFrame | None, weather: pd.DataFrame, depths: np.ndarray
-) -> np.ndarray | None:
-    return None if process is None else on_grid(process, weather.index, depths)
-
-
-def _blend(modelled: np.ndarray, other: np.ndarray | None, share: float) -> np.ndarray:
-    return modelled if other is None else modelled + share * (other - modelled)
-
-
-def _rows_by_cast(cast: np.ndarray) -> list[np.ndarray]:
-    return np.split(np.arange(len(cast)), np.flatnonzero(np.diff(cast)) + 1)
+) -> np.ndarray:
+    """The process model's profiles; without one, recent air temperature that fades with depth."""
+    if process is not None:
+        return on_grid(process, weather.index, depths)
+    air = weather["air_temperature"].ewm(span=AIR_MEMORY).mean().clip(lower=DENSEST).to_numpy()
+    return DENSEST + np.outer(air - DENSEST, 1 - 0.7 * depths / depths[-1])

@@ -30,6 +30,14 @@ class Noise(NamedTuple):
     memory: np.ndarray
     stretch: np.ndarray
 
+    def for_few_years(self, years: int) -> "Noise":
+        """A lake's errors last a whole year, so the held-out years are a sample of that size, and
+        a new year's error has (n + 1)/(n − 1) times their variance."""
+        factor = ((years + 1) / (years - 1)) ** 0.5
+        constant = np.arange(len(self.coefficients)) == 0
+        coefficients = self.coefficients + constant * np.log(factor)
+        return self._replace(coefficients=coefficients, stretch=factor * self.stretch)
+
     def sample(
         self, central: np.ndarray, days: np.ndarray, depths: np.ndarray, count: int, seed: int
     ) -> np.ndarray:
