@@ -116,6 +116,10 @@ def test_a_season_is_the_longest_warm_spell_and_blank_where_the_record_cuts_it()
         pd.to_datetime(["2020-05-01", "2020-10-15"])
     )
     assert pd.isna(found.loc[2021, "end"])
+    spring = slice(60, 100)
+    assert stratification.seasons(
+        central[spring], central[None, spring], days[spring], days.year[spring]
+    ).empty
 
 
 def test_the_monotone_module_learns_another_monotone_problem():

@@ -22,7 +22,7 @@ def report(lakes: list[xr.Dataset]) -> dict[str, Any]:
         observed = lake["observed"].to_series().dropna().rename("temperature").reset_index()
         thermocline = lake.drop_dims(["depth", "year"]).to_dataframe()
         draw_section(ax, lake["central"], observed, thermocline.rename(columns=_last_word))
-        ax.set_title(f"{label(lake.attrs['lake'])}, test period")
+        ax.set_title(f"{label(lake.attrs['lake'])}, test period", loc="right")
     seasons = {
         lake.attrs["lake"]: lake.drop_dims(["time", "depth"]).to_dataframe() for lake in lakes
     }

@@ -8,6 +8,7 @@ from thalweg.water import density_anomaly
 
 MIXED_RANGE = 1.0  # °C; a profile within it has no thermocline
 STRATIFIED = 0.1  # kg/m³ between surface and bottom
+MIN_DAYS = 120  # of a year in the record; in less, a mild winter week would pass for its season
 BOUNDS = ("", "_lower", "_upper")
 
 
@@ -51,7 +52,7 @@ def seasons(
     for number in np.unique(year):
         within = np.flatnonzero(year == number)
         spells = within[0] + np.array([_longest(series) for series in stratified[:, within]])
-        if np.isnan(spells[0, 0]):
+        if np.isnan(spells[0, 0]) or len(within) < MIN_DAYS:
             continue
         found = spells[~np.isnan(spells[:, 0])]
         values = np.vstack([spells[0], interval(found)]).round().astype(int)
