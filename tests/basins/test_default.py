@@ -42,7 +42,9 @@ def test_a_short_record_with_gaps_is_less_sure_and_still_covered(inferred, other
     short = others.isel(time=slice(400, 800))
     short = short.assign(flow=short["flow"].where(short["time"].dt.day != 9))
     found = inference.sample(short, inferred, 10)
-    assert (width(found) > width(inference.sample(others, inferred, 10))).all()
+    widening = width(found) / width(inference.sample(others, inferred, 10))
+    # What four years cannot tell either, such as the soil's capacity, stays about as unsure.
+    assert widening.mean() > 1.1 and widening.min() > 0.95
     assert (
         coverage(found["lower"].values, found["upper"].values, others["attributes"].values) > 0.88
     )
