@@ -81,6 +81,20 @@ def test_time_scales_come_out_in_real_units_at_any_step(gauge, model, step):
     assert fast.lag == pytest.approx(expected, rel=0.1)
 
 
+def test_a_short_record_that_starts_wet_does_not_bend_the_equation():
+    record = years(two_kernels(1, 0, 0).isel(gauge=0))[1]
+    equation = fitted.fit(record[:"2022-03"], "thalweg", {}).equation
+    assert nse(equation.simulate(record)[-8760:], record["flow"].to_numpy()[-8760:]) > 0.999
+
+
+def test_a_long_record_is_searched_coarsely_and_gives_the_same_kernels(gauge, model, monkeypatch):
+    monkeypatch.setattr("thalweg.runoff.methods.thalweg.SEARCHED_STEPS", 400)
+    monkeypatch.setattr("thalweg.runoff.calibration.MOST_ERRORS", 1000)
+    coarse = runoff.fit(gauge, flow="Q", rain="P", until="2022-04-30")
+    lags = [[k.lag for k in m.contents.fitted.equation.kernels()] for m in (coarse, model)]
+    assert lags[0] == pytest.approx(lags[1], rel=0.1)
+
+
 def test_flow_after_the_fitted_period_changes_nothing_that_is_fitted(gauge, model):
     changed = gauge.copy()
     changed["2022-05":] *= 2

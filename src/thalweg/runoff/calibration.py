@@ -18,6 +18,7 @@ DIFFERENCE = 1e-5  # of a parameter's range
 TOLERANCE = 3e-3  # the relative gain at which a fit stops
 MAX_ITERATIONS = 30
 REPEAT_BELOW = 0.7
+MOST_ERRORS = 300_000  # that a fit looks at; neighbours in a longer record say the same
 
 
 class Calibration:
@@ -29,6 +30,8 @@ class Calibration:
         self.week = Week(record) if diurnal else None
         flow = wound_up_flow(record)
         self.rows = np.flatnonzero(~np.isnan(flow))
+        if len(self.rows) > MOST_ERRORS:  # at random, since a stride could skip a time of day
+            self.rows = np.sort(np.random.default_rng(0).permutation(self.rows)[:MOST_ERRORS])
         self.observed = flow[self.rows]
         self.mean_flow = float(self.observed.mean())
         self.high_flow = self.mean_flow + self.observed.std()
@@ -86,6 +89,11 @@ class Calibration:
             noise = remaining
             p = self._descend(p, law, noise)
         return p
+
+    def explore(self, start: Parameters, law: str) -> dict[str, float]:
+        """A search with the weak pull of independent errors. Those of a rough guess persist, and
+        the strong pull that follows from that can drag it away from a far better optimum."""
+        return self._descend(start, law, self.errors(start, law).std() + np.finfo(float).tiny)
 
     def _descend(self, start: Parameters, law: str, noise: float) -> dict[str, float]:
         spans = {name: self.ranges[name] for name in start}

@@ -44,6 +44,7 @@ def ranges(
         "drainage_rate": Range("k", "mm/day", 0.05, 1.5, 50, True),
         "drainage_exponent": Range("γ", "", 1, 4, 16, True),
         "initial_wetness": Range("x(0)", "", 0, 0.5, 1),
+        "earlier_inflow": Range("", "", 0, 1, 4),
         "direct_gain": Range("b₁", gain_unit, 0, 0.02 * gain, 2 * gain),
         "fast_gain": Range("b₂", gain_unit, 0.1 * gain, 1.5 * gain, 100 * gain, True),
         "slow_gain": Range("b₃", gain_unit, 0, 0.5 * gain, 6 * gain),

@@ -33,3 +33,14 @@ def validation_start(record: pd.DataFrame) -> int:
     whole_years = round(round(held_out / year) * year)
     usable = held_out >= 0.95 * year and observed[-1] - whole_years > observed[len(observed) // 2]
     return int(observed[-1] + 1 - (whole_years if usable else held_out))
+
+
+def coarsened(record: pd.DataFrame, most: int) -> pd.DataFrame:
+    """With neighbouring steps merged until about `most` are left, or they are a day long."""
+    merged = min(-(-len(record) // most), DAY // step_of(record))
+    if merged <= 1:
+        return record
+    whole = record.iloc[: len(record) // merged * merged]
+    groups = whole.groupby(np.arange(len(whole)) // merged)
+    how = {name: "sum" if name in ("rain", "pet") else "mean" for name in record}
+    return groups.agg(how).set_axis(whole.index[::merged])

@@ -31,6 +31,7 @@ SOIL = (
 PATHS = {"fast": ("direct_gain", "fast_gain"), "slow": ("slow_gain", "drainage_gain")}
 KERNELS = ("fast_lag", "fast_shape", "slow_lag", "slow_shape")
 DELAYS = ("fast_delay_share", "slow_delay_share")
+EARLIER = "earlier_inflow"  # before one record, in means; fitted, but no part of the equation
 USUAL_DEMAND = 2.0  # mm/day, where nothing better is known
 
 Parameters = Mapping[str, float]
@@ -83,8 +84,11 @@ class Simulator:
         return mean_flow * recession.route(relative, relative[0], law_index, rate, curvature)
 
     def flow(self, p: Parameters, law: str, mean_flow: float) -> np.ndarray:
-        inflow = self.inflow(p, "fast") + self.inflow(p, "slow") + p.get("base_flow", 0.0)
-        return self.route(inflow, p, law, mean_flow)
+        fast, slow = (
+            self.inflow(p, path, p[EARLIER] * self.mean_inflow(p, path) if EARLIER in p else None)
+            for path in PATHS
+        )
+        return self.route(fast + slow + p.get("base_flow", 0.0), p, law, mean_flow)
 
     def _melt(self, snow: Values) -> np.ndarray:
         return stores.snow(self.rain, self.temperature, self.step, *snow) if snow else self.rain

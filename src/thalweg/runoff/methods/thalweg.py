@@ -8,14 +8,17 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from thalweg.errors import InputError
+from thalweg.progress import progress
 from thalweg.runoff.calibration import Calibration
 from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.recession import LAWS
+from thalweg.runoff.record import coarsened
 from thalweg.runoff.simulator import (
     DELAYS,
     DEMAND,
+    EARLIER,
     KERNELS,
     PATHS,
     SNOW,
@@ -26,6 +29,7 @@ from thalweg.runoff.simulator import (
 )
 from thalweg.settings import Settings
 
+SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
 STARTS = 4  # without a soil, where a fit is cheap and the kernels are all there is to find
 
 
@@ -92,18 +96,22 @@ def candidates(record: pd.DataFrame, options: Options) -> list[Equation]:
     """The simplest first: the linear law without and with a soil, then the other laws."""
     if options.diurnal and record.index[-1] - record.index[0] < pd.Timedelta(weeks=2):
         raise InputError("a dry-weather pattern needs a record of at least three weeks")
-    problem = Calibration(record, options.diurnal)
+    problem = Calibration(coarsened(record, SEARCHED_STEPS), options.diurnal)
 
     def best(fits: Iterable[dict[str, float]]) -> dict[str, float]:
         return min(fits, key=lambda p: np.square(problem.errors(p, "linear")).sum())
 
     linear = []
-    for names in _structures(record, options):
-        starts = problem.first_guesses(names)[: 1 if "capacity" in names else STARTS]
+    for names in progress(_structures(record, options), "Fitting stores and kernels"):
+        guesses = problem.first_guesses(names)
+        if "capacity" in names:
+            starts = guesses[:1]
+        else:
+            starts = [problem.explore(guess, "linear") for guess in guesses[:STARTS]]
         linear.append(best(problem.solve(start, "linear") for start in starts))
     base = best(linear)
     fits = [(p, "linear") for p in linear]
-    for law in LAWS[1:]:
+    for law in progress(LAWS[1:], "Fitting recession laws"):
         curvature = f"{law}_curvature"
         fits.append((problem.solve(base | {curvature: problem.ranges[curvature].usual}, law), law))
     return [_equation(problem, p, law, smooth=False) for p, law in fits]
@@ -111,7 +119,8 @@ def candidates(record: pd.DataFrame, options: Options) -> list[Equation]:
 
 def refit(chosen: Equation, record: pd.DataFrame, options: Options) -> Equation:
     problem = Calibration(record, options.diurnal)
-    return _equation(problem, problem.solve(chosen.parameters, chosen.law), chosen.law, smooth=True)
+    start = chosen.parameters | ({} if "capacity" in chosen.parameters else {EARLIER: 1.0})
+    return _equation(problem, problem.solve(start, chosen.law), chosen.law, smooth=True)
 
 
 def _structures(record: pd.DataFrame, options: Options) -> list[list[str]]:
@@ -125,7 +134,9 @@ def _structures(record: pd.DataFrame, options: Options) -> list[list[str]]:
         # Without delays, which a high shape can stand in for, to stay within 25 parameters.
         return [[*SNOW, *soil, *routing]]
     with_soil = [*soil, *routing, *DELAYS]
-    return [with_soil] if "pet" in record else [[*routing, *DELAYS], with_soil]
+    # A soil's first wetness stands for the weather before the record. Without one, a fit would
+    # bend its kernels to match the start.
+    return [with_soil] if "pet" in record else [[*routing, *DELAYS, EARLIER], with_soil]
 
 
 def _equation(problem: Calibration, p: dict[str, float], law: str, smooth: bool) -> Equation:
@@ -136,7 +147,7 @@ def _equation(problem: Calibration, p: dict[str, float], law: str, smooth: bool)
     return Equation.model_validate(
         {
             "law": law,
-            "parameters": p,
+            "parameters": {name: value for name, value in p.items() if name != EARLIER},
             "mean_flow": problem.mean_flow,
             "mean_inflow": {path: problem.simulator.mean_inflow(p, path) for path in PATHS},
             "pattern": pattern,
