@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 
 demo: install
 	"$(BIN)/snakemake" demo
-	@echo "The demo's tables and figures are in $(CURDIR)/demo/results"
+	@echo "The demo's report is $(CURDIR)/demo/results/report/thalweg.html"
 
 install: .venv/installed
 

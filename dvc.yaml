@@ -16,6 +16,8 @@ stages:
       - data/prepared/ingested/lakes
     params:
       - lake
+      - preset
+      - presets
     outs:
       - data/prepared/lake: {persist: true}
       - results/models/lake: {persist: true}
@@ -33,6 +35,8 @@ stages:
       - data/prepared/ingested/gauges
     params:
       - runoff
+      - preset
+      - presets
     outs:
       - results/models/runoff: {persist: true}
       - results/samples/runoff: {persist: true}
@@ -49,6 +53,8 @@ stages:
       - data/prepared/ingested
     params:
       - basins
+      - preset
+      - presets
     outs:
       - data/prepared/basins: {persist: true}
       - results/models/basins: {persist: true}
@@ -57,3 +63,18 @@ stages:
       - results/figures/basins: {persist: true, cache: false}
     metrics:
       - results/metrics/basins.json: {persist: true, cache: false}
+
+  report:
+    cmd: snakemake
+    deps:
+      - src/thalweg
+      - workflow
+      - params.yaml
+      - data/prepared/ingested
+      - results/tables/lake
+      - results/tables/runoff
+      - results/tables/basins
+    outs:
+      - results/report: {persist: true}
+      - results/tables/summary: {persist: true, cache: false}
+      - results/figures/summary: {persist: true, cache: false}

@@ -1,6 +1,8 @@
 # Everything that decides a result. Snakemake checks this file before it starts a job, and reruns
 # only what a change touches. A key that is left out takes its default.
 
+preset: null                    # or large, for a GPU; see `presets` below
+
 lake:
   lakes:
     mendota:
@@ -117,6 +119,17 @@ basins:
     dropout: 0.2
     static_noise: 0.2
     seed: 0
+
+# A preset replaces these of the keys above.
+presets:
+  large:                        # the 256 cells and the year of wind-up of Kratzert et al. (2019)
+    basins:
+      runs: 5
+      members: 8
+      tuning: {trials: 30, steps: 1000}
+      inverse: {batch_basins: 64, steps: 4000, learning_rate: 0.01}
+      small: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.003, dropout: 0.4}
+      default: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.003, dropout: 0.4}
 
 # The same keys for `snakemake demo`, which needs no download and writes below demo/.
 demo:

@@ -4,35 +4,29 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
 from thalweg.atomic import staged
 from thalweg.errors import InputError
+from thalweg.weights import Weights, joined, separated
 
 FORMAT = 1
 HEADER_KEY = "thalweg"
 
-Weights = dict[str, np.ndarray]
 Contents = TypeVar("Contents", bound=BaseModel)
 
 
 def save_weights(path: Path, study: str, contents: BaseModel, networks: list[Weights]) -> None:
     """As one safetensors file, with the JSON in its header."""
-    arrays = {f"{i}/{name}": v for i, network in enumerate(networks) for name, v in network.items()}
+    header = {HEADER_KEY: encode(study, contents)}
     with staged(path) as draft:
-        draft.write_bytes(safetensors.numpy.save(arrays, {HEADER_KEY: encode(study, contents)}))
+        draft.write_bytes(safetensors.numpy.save(joined(networks), header))
 
 
 def load_weights(path: Path, study: str, schema: type[Contents]) -> tuple[Contents, list[Weights]]:
     text, arrays = _open(path)
-    networks: dict[int, Weights] = {}
-    contents = decode(text, study, schema, path)
-    for key, values in arrays.items():
-        number, _, name = key.partition("/")
-        networks.setdefault(int(number), {})[name] = values
-    return contents, [networks[number] for number in sorted(networks)]
+    return decode(text, study, schema, path), separated(arrays)
 
 
 def load(path: Path, study: str, schema: type[Contents]) -> Contents:

@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thalweg.errors import InputError
+from thalweg.lake.dates import draw_dates
 from thalweg.lake.models import lstm, pga, pgl
 from thalweg.lake.models.base import Profiles
 from thalweg.lake.prepare import prepare
 from thalweg.lake.sample import sample
 from thalweg.lake.score import score
 from thalweg.lake.settings import Embedding, Training
-from thalweg.lake.train import draw_dates, fit
+from thalweg.lake.train import fit
 from thalweg.nn.ensemble import Dropout, Noise
 
 NETWORKS = pytest.mark.parametrize("network", [lstm.Network, pgl.Network, pga.Network])
@@ -59,7 +60,7 @@ def test_nothing_fitted_changes_with_the_test_years(ingested, network):
 def test_observations_outside_the_fraction_are_never_seen(prepared):
     training = prepared.sel(time=~prepared["test"])
     counts = training["temperature"].count("depth").values
-    drawn = np.concatenate(draw_dates(counts, 20, 0.1, Noise([0], 0, 0).streams[0]))
+    drawn = np.concatenate(draw_dates(counts, 20, 0.1, 0, 0))
     changed = prepared.copy(deep=True)
     changed["temperature"][np.setdiff1d(range(len(counts)), drawn)] += 5
     np.testing.assert_equal(
@@ -70,7 +71,7 @@ def test_observations_outside_the_fraction_are_never_seen(prepared):
 @given(st.lists(st.integers(1, 50), min_size=2, max_size=80), st.integers(1, 100))
 def test_a_fraction_is_the_fewest_whole_dates_that_reach_it(counts, fraction):
     counts = np.array(counts)
-    fitted, held_out = draw_dates(counts, fraction, 0.1, np.random.default_rng(0))
+    fitted, held_out = draw_dates(counts, fraction, 0.1, 0, 0)
     dates = np.concatenate([held_out, fitted])
     assert len(fitted) and len(held_out) and len(set(dates)) == len(dates)
     assert 100 * counts[dates].sum() >= fraction * counts.sum()

@@ -23,7 +23,7 @@ def test_a_killed_training_resumes_from_its_checkpoint_to_the_same_bytes(project
     unbroken = project.copy(tmp_path / "unbroken")
     unbroken.run("snakemake lake")
 
-    run_and_kill_when(project, ".snakemake/checkpoints/*/*.safetensors")
+    run_and_kill_when(project, ".snakemake/checkpoints/*/[!.]*.safetensors")
     half_written = project.path / MODEL.replace("pga_40", ".partial-pga_40") / "pga_40.safetensors"
     half_written.parent.mkdir(exist_ok=True)
     half_written.write_bytes(b"half")

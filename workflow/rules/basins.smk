@@ -40,6 +40,11 @@ members_of = lambda p, w: expand(MEMBER, root=w.root, run=range(p.basins.members
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
 
 
+localrules:
+    basins_tables,
+    basins_figures,
+
+
 use rule run_step as basins_prepare with:
     input:
         step(
@@ -52,6 +57,8 @@ use rule run_step as basins_prepare with:
         test=update(TEST_BASINS),
     log:
         "{root}logs/basins/prepare.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_tune with:
@@ -68,6 +75,8 @@ use rule run_step as basins_tune with:
         update(LOSS_WEIGHTS),
     log:
         "{root}logs/basins/tune.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 # A model whose name ends in _ubl goes on from the weights of the one that it is named after.
@@ -87,6 +96,8 @@ use rule run_step as basins_train_inverse with:
         update(INVERSE),
     log:
         "{root}logs/basins/train_inverse/{split}/{model}-{run}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_sample_inverse with:
@@ -100,6 +111,8 @@ use rule run_step as basins_sample_inverse with:
         update(ESTIMATES),
     log:
         "{root}logs/basins/sample_inverse/{split}/{model}-{run}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_train_inference with:
@@ -113,6 +126,8 @@ use rule run_step as basins_train_inference with:
         update(INFERENCE),
     log:
         "{root}logs/basins/train_inference/{split}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_sample_inference with:
@@ -126,6 +141,8 @@ use rule run_step as basins_sample_inference with:
         update(DEFAULT_ESTIMATES),
     log:
         "{root}logs/basins/sample_inference/{split}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_embed with:
@@ -135,6 +152,8 @@ use rule run_step as basins_embed with:
         update(EMBEDDED),
     log:
         "{root}logs/basins/embed.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_train_small with:
@@ -154,6 +173,8 @@ use rule run_step as basins_train_small with:
         update(SMALL_NETWORK),
     log:
         "{root}logs/basins/train_small/{model}-{run}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_sample_small with:
@@ -180,6 +201,8 @@ use rule run_step as basins_sample_small with:
         update(UNSEEN_FLOWS),
     log:
         "{root}logs/basins/sample_small/{model}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_train_default with:
@@ -193,6 +216,8 @@ use rule run_step as basins_train_default with:
         update(MEMBER),
     log:
         "{root}logs/basins/train_default/{run}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     priority: 1  # the longest jobs start first
 
 
@@ -212,6 +237,8 @@ use rule run_step as basins_sample_default with:
         update(FLOWS),
     log:
         "{root}logs/basins/sample_default.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_score_attributes with:
@@ -233,6 +260,8 @@ use rule run_step as basins_score_attributes with:
         update(BASIN_SCORES.replace("{name}", "{split}")),
     log:
         "{root}logs/basins/score/{split}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_score_flows with:
@@ -253,6 +282,8 @@ use rule run_step as basins_score_flows with:
         update(BASIN_SCORES),
     log:
         "{root}logs/basins/score/{name}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     wildcard_constraints:
         name="flow|flow_unseen",
 
@@ -264,28 +295,24 @@ use rule run_step as basins_tables with:
             reads=basin_scores("unseen", "west", "flow", "flow_unseen"),
         ),
     output:
-        attributes=update("{root}results/tables/basins/attributes.csv"),
-        attributes_text=update("{root}results/tables/basins/attributes.md"),
-        flow=update("{root}results/tables/basins/flow.csv"),
-        flow_text=update("{root}results/tables/basins/flow.md"),
-        claims=update("{root}results/tables/basins/claims.csv"),
-        claims_text=update("{root}results/tables/basins/claims.md"),
-        by_attribute=update("{root}results/tables/basins/by_attribute.csv"),
+        **tables("basins", "attributes", "flow", "claims", "by_attribute"),
+        **tables("basins", "overview", "calibration", formats=["csv"]),
         metrics=update("{root}results/metrics/basins.json"),
     log:
         "{root}logs/basins/tables.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_figures with:
     input:
         step("thalweg.basins.figures:figures", reads=basin_scores("unseen", "flow_unseen")),
     output:
-        hydrographs=update("{root}results/figures/basins/hydrographs.png"),
-        calibration=update("{root}results/figures/basins/calibration.png"),
-        sources=update("{root}results/figures/basins/sources.png"),
-        uncertainty=update("{root}results/figures/basins/uncertainty.png"),
+        **figures("basins", "hydrographs", "calibration", "sources", "uncertainty"),
     log:
         "{root}logs/basins/figures.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as basins_export with:
@@ -303,6 +330,8 @@ use rule run_step as basins_export with:
         update("{root}results/models/basins/exported.safetensors"),
     log:
         "{root}logs/basins/export.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 basins_results = lambda root: expand(

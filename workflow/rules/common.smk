@@ -11,9 +11,31 @@ try:
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-step = Planner(workflow, PARAMETERS).step
+PLANNER = Planner(workflow, PARAMETERS)
+step = PLANNER.step
 # For a step whose function, files and settings all come from one choice.
 step_from = lambda choose: step(*(lambda p, w, i=i: choose(p, w)[i] for i in range(3)))
+
+
+def needs(mb, minutes):
+    """What a job asks of a cluster: about twice what it took on the public data, on one core.
+    Each retry asks for twice as much again. Profiles move some rules to another device."""
+    doubling = lambda first: lambda wildcards, attempt: first * 2 ** (attempt - 1)
+    return {"mem_mb": doubling(mb), "runtime": doubling(minutes), "device": "cpu"}
+
+
+def tables(folder, *names, formats=("csv", "md", "tex")):
+    """Outputs for each table in each format."""
+    files = (f"{name}.{suffix}" for name in names for suffix in formats)
+    return {file: update(f"{{root}}results/tables/{folder}/{file}") for file in files}
+
+
+def figures(folder, *names):
+    return {name: update(f"{{root}}results/figures/{folder}/{name}.png") for name in names}
+
+
+onstart:
+    PLANNER.forget_forced()
 
 
 wildcard_constraints:
@@ -41,4 +63,6 @@ rule run_step:
     shell:
         # glibc would return an LSTM's workspace to the system after every step, at 30% of the time.
         "MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=2000000000 "
-        "{params.python:q} -m thalweg.pipeline {input.job:q} 2>&1 | tee {log:q}"
+        # Snakemake sets the threads of torch and BLAS itself.
+        "NUMBA_NUM_THREADS={threads} "
+        "{params.python:q} -m thalweg.pipeline {input.job:q} {resources.device:q} 2>&1 | tee {log:q}"

@@ -14,6 +14,13 @@ RAW_CAMELS = {
 }
 
 
+# Compute nodes often have no network.
+localrules:
+    download,
+    download_camels,
+    generate_lake,
+
+
 use rule run_step as download with:
     input:
         step(
@@ -25,6 +32,8 @@ use rule run_step as download with:
         update("{root}data/raw/{folder,lakes|hourly}/{file}"),
     log:
         "{root}logs/download/{folder}/{file}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as generate_lake with:
@@ -37,6 +46,8 @@ use rule run_step as generate_lake with:
         **{part: update(file) for part, file in SYNTHETIC_LAKE.items()},
     log:
         "{root}logs/ingest/generate_lake/{lake}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as ingest_lake with:
@@ -46,6 +57,8 @@ use rule run_step as ingest_lake with:
         update(INGESTED_LAKE),
     log:
         "{root}logs/ingest/lake/{lake}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as download_camels with:
@@ -59,6 +72,8 @@ use rule run_step as download_camels with:
         **{part: directory(folder) for part, folder in RAW_CAMELS.items()},
     log:
         "{root}logs/download/camels.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as ingest_camels with:
@@ -76,6 +91,8 @@ use rule run_step as ingest_camels with:
         update(INGESTED_CAMELS),
     log:
         "{root}logs/ingest/camels.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as ingest_gauges with:
@@ -85,6 +102,8 @@ use rule run_step as ingest_gauges with:
         update(INGESTED_GAUGES),
     log:
         "{root}logs/ingest/gauges/{data}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as ingest_basins with:
@@ -94,6 +113,8 @@ use rule run_step as ingest_basins with:
         update(INGESTED_BASINS),
     log:
         "{root}logs/ingest/basins.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 ingested_gauges = lambda root: expand(INGESTED_GAUGES, root=root, data=PARAMETERS[root].runoff.data)

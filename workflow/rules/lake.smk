@@ -12,6 +12,12 @@ lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
 lake_scores = lambda p, w: {"lakes": expand(LAKE_SCORES, root=w.root, lake=p.lake.lakes)}
 
 
+localrules:
+    lake_tables,
+    lake_figures,
+    lake_stratification,
+
+
 use rule run_step as lake_prepare with:
     input:
         step(
@@ -26,6 +32,8 @@ use rule run_step as lake_prepare with:
         update(PREPARED_LAKE),
     log:
         "{root}logs/lake/prepare/{lake}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as lake_train with:
@@ -44,6 +52,8 @@ use rule run_step as lake_train with:
         update(LAKE_MODEL),
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     wildcard_constraints:
         model=PAPER_MODELS,
 
@@ -64,6 +74,8 @@ use rule run_step as lake_sample with:
         update(LAKE_SAMPLES),
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     wildcard_constraints:
         model=PAPER_MODELS,
 
@@ -85,6 +97,8 @@ use rule run_step as lake_train_default with:
         update(LAKE_MODEL),
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     wildcard_constraints:
         model=DEFAULT_MODELS,
 
@@ -105,6 +119,8 @@ use rule run_step as lake_sample_default with:
         update(LAKE_SAMPLES),
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
     wildcard_constraints:
         model=DEFAULT_MODELS,
 
@@ -127,6 +143,8 @@ use rule run_step as lake_section with:
         update(LAKE_SECTION),
     log:
         "{root}logs/lake/section/{lake}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as lake_score with:
@@ -150,32 +168,32 @@ use rule run_step as lake_score with:
         update(LAKE_SCORES),
     log:
         "{root}logs/lake/score/{lake}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as lake_tables with:
     input:
         step("thalweg.lake.tables:tables", reads=lake_scores),
     output:
-        headline=update("{root}results/tables/lake/headline.csv"),
-        headline_text=update("{root}results/tables/lake/headline.md"),
-        claims=update("{root}results/tables/lake/claims.csv"),
-        claims_text=update("{root}results/tables/lake/claims.md"),
-        runs=update("{root}results/tables/lake/runs.csv"),
+        **tables("lake", "headline", "claims"),
+        **tables("lake", "runs", "overview", "calibration", formats=["csv"]),
         metrics=update("{root}results/metrics/lake.json"),
     log:
         "{root}logs/lake/tables.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as lake_figures with:
     input:
         step("thalweg.lake.figures:figures", reads=lake_scores),
     output:
-        density=update("{root}results/figures/lake/density.png"),
-        fractions=update("{root}results/figures/lake/fractions.png"),
-        profiles=update("{root}results/figures/lake/profiles.png"),
-        calibration=update("{root}results/figures/lake/calibration.png"),
+        **figures("lake", "density", "fractions", "profiles", "calibration"),
     log:
         "{root}logs/lake/figures.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as lake_stratification with:
@@ -185,10 +203,12 @@ use rule run_step as lake_stratification with:
             reads=lambda p, w: {"lakes": expand(LAKE_SECTION, root=w.root, lake=p.lake.lakes)},
         ),
     output:
-        seasons=update("{root}results/tables/lake/seasons.csv"),
-        sections=update("{root}results/figures/lake/sections.png"),
+        **tables("lake", "seasons"),
+        **figures("lake", "sections"),
     log:
         "{root}logs/lake/stratification.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 lake_results = lambda root: expand(

@@ -6,6 +6,11 @@ runoff_equation = lambda w: f"thalweg.runoff.methods.{w.model.removesuffix('_tpe
 runoff_scores = lambda p, w: {"data_sets": expand(RUNOFF_SCORES, root=w.root, data=p.runoff.data)}
 
 
+localrules:
+    runoff_tables,
+    runoff_figures,
+
+
 use rule run_step as runoff_train with:
     input:
         step(
@@ -22,6 +27,8 @@ use rule run_step as runoff_train with:
         update(RUNOFF_MODELS),
     log:
         "{root}logs/runoff/train/{data}/{model}-{part}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as runoff_sample with:
@@ -43,6 +50,8 @@ use rule run_step as runoff_sample with:
         update(RUNOFF_SAMPLES),
     log:
         "{root}logs/runoff/sample/{data}/{model}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as runoff_score with:
@@ -59,31 +68,32 @@ use rule run_step as runoff_score with:
         update(RUNOFF_SCORES),
     log:
         "{root}logs/runoff/score/{data}.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as runoff_tables with:
     input:
         step("thalweg.runoff.tables:tables", reads=runoff_scores),
     output:
-        methods=update("{root}results/tables/runoff/methods.csv"),
-        methods_text=update("{root}results/tables/runoff/methods.md"),
-        recovery=update("{root}results/tables/runoff/recovery.csv"),
-        recovery_text=update("{root}results/tables/runoff/recovery.md"),
-        gauges=update("{root}results/tables/runoff/gauges.csv"),
+        **tables("runoff", "methods", "recovery"),
+        **tables("runoff", "gauges", "overview", "calibration", formats=["csv"]),
         metrics=update("{root}results/metrics/runoff.json"),
     log:
         "{root}logs/runoff/tables.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 use rule run_step as runoff_figures with:
     input:
         step("thalweg.runoff.figures:figures", reads=runoff_scores),
     output:
-        skill=update("{root}results/figures/runoff/skill.png"),
-        hydrographs=update("{root}results/figures/runoff/hydrographs.png"),
-        kernels=update("{root}results/figures/runoff/kernels.png"),
+        **figures("runoff", "skill", "hydrographs", "kernels"),
     log:
         "{root}logs/runoff/figures.log",
+    resources:
+        **needs(mb=2000, minutes=5),
 
 
 runoff_results = lambda root: expand(

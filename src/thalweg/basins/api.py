@@ -22,9 +22,9 @@ from thalweg.data.tables import TableSource
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.limits import check_sample_count
-from thalweg.nn.training import Weights
 from thalweg.uq.flow import score_flow
 from thalweg.uq.intervals import interval
+from thalweg.weights import Weights
 
 SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
 BOUNDS = ["lower", "upper"]

@@ -16,7 +16,7 @@ from thalweg.basins.inverse import ubl
 from thalweg.basins.inverse.layers import LAYERS
 from thalweg.basins.inverse.settings import Inverse
 from thalweg.nn.stochastic import Layer
-from thalweg.nn.training import Weights
+from thalweg.weights import Weights
 
 FLOWS_PER_STEP = 175  # the benchmark's 531 basins then get the default number of steps
 MIN_STEPS = 500

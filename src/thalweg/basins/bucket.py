@@ -6,6 +6,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.errors import InputError
+from thalweg.progress import progress
 from thalweg.runoff.calibration import Calibration
 from thalweg.runoff.ranges import ranges
 from thalweg.runoff.simulator import DEMAND, KERNELS, PATHS, SNOW, SOIL, Simulator
@@ -22,7 +23,7 @@ BEFORE = {"fast": 0.2, "slow": 0.4}  # each kernel's term before the record, in 
 def calibrate(basins: xr.Dataset) -> xr.Dataset:
     """`parameters` by basin, the mean flow among them, and their `position` in their ranges."""
     values, positions = [], []
-    for name in basins["basin"].values:
+    for name in progress(basins["basin"].values, "Fitting each basin's equation"):
         record = _record(basins.sel(basin=name, drop=True))
         flow = record["flow"].dropna()
         if len(flow) < MIN_FLOWS or flow.iloc[30:].nunique() < 2 or not record["rain"].any():

@@ -7,8 +7,8 @@ import xarray as xr
 
 from thalweg import stored
 from thalweg.basins.inverse.settings import Inverse
-from thalweg.nn.training import Weights
 from thalweg.settings import Settings
+from thalweg.weights import Weights
 
 STUDY = "basins"
 

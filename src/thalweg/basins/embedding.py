@@ -5,8 +5,8 @@ import xarray as xr
 
 from thalweg.basins import bucket
 from thalweg.basins.signatures import signatures
+from thalweg.basins.variables import YEAR
 
-YEAR = 365
 EVERY = 4  # one basin in so many has a year withheld
 
 

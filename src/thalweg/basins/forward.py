@@ -11,8 +11,9 @@ from torch.nn.functional import huber_loss
 
 from thalweg.basins.forward_settings import Forward
 from thalweg.basins.variables import WEATHER
-from thalweg.nn.sequence import Standardise, flushed_denormals, lstm, seeded, windows
-from thalweg.nn.training import Weights, export, restore, train
+from thalweg.nn.sequence import LSTM, Standardise, flushed_denormals, seeded, windows
+from thalweg.nn.training import export, restore, train
+from thalweg.weights import Weights
 
 SCORED_DAYS = 240  # of a window; scoring many, not the last alone, is what makes training cheap
 CODE = 16  # numbers that the static inputs are reduced to
@@ -34,7 +35,7 @@ class Network(nn.Module):
         super().__init__()
         self.daily_scale, self.static_scale = Standardise(daily), Standardise(static)
         self.code = nn.Sequential(nn.Linear(static, 64), nn.Tanh(), nn.Linear(64, CODE))
-        self.lstm = lstm(daily + CODE, units, longest_memory=60)
+        self.lstm = LSTM(daily + CODE, units, longest_memory=60)
         self.head = nn.Linear(units, 1)
 
     def forward(self, daily: Tensor, static: Tensor, dropout: float = 0) -> Tensor:
@@ -103,4 +104,4 @@ def simulate(weights: Weights, inputs: Inputs) -> np.ndarray:
         network(network.daily_scale(daily).transpose(0, 1), network.static_scale(static)).T
         for daily, static in batches
     ]
-    return (inputs.unit[:, None] * torch.cat(outputs)).clamp(min=0).numpy()
+    return (inputs.unit[:, None] * torch.cat(outputs)).clamp(min=0).numpy(force=True)

@@ -20,7 +20,7 @@ class SmallForward(Forward):
     """The network that compares sources of attributes."""
 
     units: int = Field(32, ge=1)
-    steps: int = Field(2500, ge=1)
+    steps: int = Field(1500, ge=1)
     wind_up: int = Field(180, ge=0)
     learning_rate: float = Field(0.015, gt=0)
     dropout: float = Field(0.05, ge=0, lt=1)

@@ -9,7 +9,7 @@ import xarray as xr
 from thalweg.basins import bucket, forward
 from thalweg.basins.embedding import without_withheld
 from thalweg.basins.forward_settings import Forward
-from thalweg.nn.training import Weights
+from thalweg.weights import Weights
 
 
 def inputs(basins: xr.Dataset, embedded: xr.Dataset, attributes: np.ndarray) -> forward.Inputs:

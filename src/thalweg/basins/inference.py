@@ -16,10 +16,13 @@ from torch import Tensor, nn
 from thalweg.basins.process import Processes
 from thalweg.basins.signatures import signatures
 from thalweg.basins.splits import Split, held_out, known
+from thalweg.basins.variables import YEAR
 from thalweg.errors import InputError
 from thalweg.nn.sequence import Standardise
-from thalweg.nn.training import Weights, export, restore
+from thalweg.nn.training import export, restore
+from thalweg.progress import progress
 from thalweg.uq.intervals import LEVEL, interval
+from thalweg.weights import Weights
 
 STEPS = 30
 FOLDS = 5
@@ -28,7 +31,6 @@ NEIGHBOURS = 3
 SHORT_RECORDS = 6  # single years drawn from each basin, to see what a short record gets wrong
 MIN_BASINS = 12
 MAX_BASINS = 2000  # memory grows with the square
-YEAR = 365
 
 
 class Guess(NamedTuple):
@@ -133,23 +135,23 @@ def sample(
     if split:
         mean[~held_out(len(mean), split)] = model.out_of_fold
     rows = np.random.default_rng(seed).permutation(max(samples, len(model.errors)))[:samples]
-    bounds = _tensor(interval(model.errors.numpy()))
+    bounds = _tensor(interval(model.errors.numpy(force=True)))
 
-    seen = model.attribute_scale.undo(model.processes.y.T).numpy()
+    seen = model.attribute_scale.undo(model.processes.y.T).numpy(force=True)
     limits = _limits(seen, basins["attribute"].values)
     fields = {"value": 0 * bounds[0], "lower": bounds[0], "upper": bounds[1]}
     fields["samples"] = model.errors[rows % len(model.errors), None]
     result = xr.Dataset(coords={"basin": basins["basin"], "attribute": basins["attribute"]})
     for name, z in fields.items():
-        values = model.attribute_scale.undo(mean + spread * z).numpy().clip(*limits)
+        values = model.attribute_scale.undo(mean + spread * z).numpy(force=True).clip(*limits)
         result[name] = ("sample", "basin", "attribute")[-values.ndim :], values
-    result["unusual"] = "basin", model.novelty(guess.distance, years)[1].numpy()
+    result["unusual"] = "basin", model.novelty(guess.distance, years)[1].numpy(force=True)
     return result.transpose("basin", ...)
 
 
 def _calibrate(model: Inference, x: Tensor, x_short: Tensor, y: Tensor) -> None:
     full, short = _cross_validate(x, y, torch.arange(len(x)) % FOLDS, x_short)
-    regions = fcluster(linkage(x.numpy(), "ward"), REGIONS, "maxclust")
+    regions = fcluster(linkage(x.numpy(force=True), "ward"), REGIONS, "maxclust")
     (far,) = _cross_validate(x, y, torch.tensor(regions))
     levels = torch.tensor([0.75, 0.99])
     model.distances = torch.stack([guess.distance.quantile(levels) for guess in (full, short)])
@@ -161,7 +163,7 @@ def _calibrate(model: Inference, x: Tensor, x_short: Tensor, y: Tensor) -> None:
 
     z = errors(full, long_record)
     model.errors = z.where(z.isfinite(), _tensor(np.random.default_rng(0).normal(size=z.shape)))
-    lower, upper = _tensor(interval(model.errors.numpy()))
+    lower, upper = _tensor(interval(model.errors.numpy(force=True)))
 
     def covered(guess: Guess, years: Tensor) -> Tensor:
         """By attribute, within the bounds that the full records give."""
@@ -183,7 +185,7 @@ def _cross_validate(x: Tensor, y: Tensor, folds: Tensor, *others: Tensor) -> lis
     results = [
         Guess(torch.zeros_like(y), torch.zeros_like(y), torch.zeros(len(x))) for _ in (x, *others)
     ]
-    for fold in folds.unique():
+    for fold in progress(folds.unique(), "Holding out basins"):
         held = folds == fold
         processes = Processes(int((~held).sum()), x.shape[1], y.shape[1])
         processes.fit(x[~held], y[~held], STEPS)

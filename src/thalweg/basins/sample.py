@@ -7,9 +7,9 @@ from thalweg.basins import forward, hybrid, plain
 from thalweg.basins.embedding import withheld
 from thalweg.basins.intervals import errors_of, find_widening
 from thalweg.basins.splits import held_out
-from thalweg.nn.training import Weights
-from thalweg.uq.intervals import interval
+from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.scores import coverage, crps, nse
+from thalweg.weights import Weights
 
 
 def sample_default(
@@ -73,17 +73,19 @@ def _summarise(
 ) -> xr.Dataset:
     """`fitted` is the ensemble's flow in the training years, `tested` each member's in the test."""
     flow, observed = tested.mean(axis=0), test["flow"].values
-    fields = np.empty((3, *flow.shape), "float32")
+    fields, inside = np.empty((3, *flow.shape), "float32"), np.empty((len(flow), len(LEVELS)))
     for i, rng in enumerate(np.random.default_rng(0).spawn(len(flow))):
         errors = errors_of(fitted[i], training["flow"].values[i], widening)
         fields[:2, i] = errors.interval(flow[i], extra[i])
-        fields[2, i] = crps(errors.sample(flow[i], extra[i], samples, rng), observed[i])
+        drawn = errors.sample(flow[i], extra[i], samples, rng)
+        fields[2, i], inside[i] = crps(drawn, observed[i]), calibration(drawn, observed[i])
     series = zip(["flow", "lower", "upper", "crps"], [flow, *fields], strict=True)
     return xr.Dataset(
         {
             **{name: (("basin", "time"), values) for name, values in series},
             "member_nse": (("member", "basin"), nse(tested, observed, axis=-1)),
+            "inside": (("basin", "nominal"), inside),
             "widening": widening,
         },
-        {"basin": test["basin"], "time": test["time"]},
+        {"basin": test["basin"], "time": test["time"], "nominal": LEVELS},
     )

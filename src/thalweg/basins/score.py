@@ -6,11 +6,9 @@ import xarray as xr
 
 from thalweg.basins.splits import Split, held_out
 from thalweg.uq import scores
-from thalweg.uq.flow import score_flow
-from thalweg.uq.intervals import gaussian_calibration, interval
+from thalweg.uq.flow import PREDICTED, score_flow
+from thalweg.uq.intervals import LEVELS, calibration, gaussian_calibration, interval
 
-LEVELS = np.linspace(0.05, 0.95, 19)
-PREDICTED = ["flow", "lower", "upper"]
 EXAMPLES = (0.25, 0.75)  # quantiles of NSE over the basins
 
 
@@ -55,10 +53,11 @@ def _score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.
     return xr.Dataset(
         {
             "score": ("metric", [float(value) for value in metrics.values()]),
+            "inside": ("nominal", calibration(samples, observed)),
             "nse": ("attribute", by_attribute),
             "spread": ("attribute", spread.mean(axis=0)),
         },
-        {"metric": list(metrics), "attribute": truth["attribute"]},
+        {"metric": list(metrics), "attribute": truth["attribute"], "nominal": LEVELS},
     )
 
 
@@ -75,8 +74,8 @@ def score_flows(test: xr.Dataset, summaries: list[xr.Dataset], models: list[str]
     order = np.argsort(tables[models[-1]]["nse_ensemble"].to_numpy(), kind="stable")
     shown = found[PREDICTED].assign(observed=observed)
     shown = shown.isel(basin=order[[int(q * len(order)) for q in EXAMPLES]])
-    score = xr.DataArray(medians, dims=["model", "metric"])
-    return shown.assign(score=score).drop_encoding()
+    score, inside = xr.DataArray(medians, dims=["model", "metric"]), found["inside"].median("basin")
+    return shown.assign(score=score, inside=inside).drop_encoding()
 
 
 def _score_basins(found: xr.Dataset, observed: xr.DataArray) -> pd.DataFrame:

@@ -7,8 +7,9 @@ import xarray as xr
 
 from thalweg.basins import claims
 from thalweg.basins.variables import ATTRIBUTES
+from thalweg.report import overview
 from thalweg.report.metrics import plain
-from thalweg.report.names import label
+from thalweg.report.names import as_text, label
 
 ATTRIBUTE_COLUMNS = {
     "mse": "MSE",
@@ -31,6 +32,12 @@ PUBLISHED = {
     "LSTM, published (Kratzert et al. 2019)": ("0.732", "0.759"),
     "hydroDL LSTM, published": ("0.74", "0.765"),
 }
+ERROR, SKILL = "MSE, lower is better", "Ensemble NSE, higher is better"
+OVERVIEW = {
+    "attributes": ("Attributes of unseen basins", ERROR, "0.33 to 0.35, on another split", "mse"),
+    "flow_unseen": ("Flow of unseen basins", SKILL, "", "nse_ensemble"),
+    "flow": ("Flow of all basins", SKILL, "0.759 (Kratzert et al. 2019)", "nse_ensemble"),
+}
 
 
 def tables(
@@ -42,24 +49,28 @@ def tables(
         {"unseen": named["attributes"], "west": named["attributes_west"]}, ATTRIBUTE_COLUMNS
     )
     table_2 = _formatted({"unseen": named["flow_unseen"], "all": named["flow"]}, FLOW_COLUMNS)
-    if list(unseen["attribute"].values) == ATTRIBUTES:
+    is_camels = list(unseen["attribute"].values) == ATTRIBUTES
+    if is_camels:
         for model, values in PUBLISHED.items():
             table_2.loc[len(table_2)] = ["all", model, *values, "", "", ""]
-    verdicts = claims.check(named["attributes"], named["flow_unseen"])
+    metrics = {
+        name: {model: row.dropna().to_dict() for model, row in scores.iterrows()}
+        for name, scores in named.items()
+    }
+    by_attribute = pd.DataFrame(unseen["nse"].T.to_pandas()).map("{:.3f}".format)
     return {
         "attributes": table_1,
-        "attributes_text": table_1,
         "flow": table_2,
-        "flow_text": table_2,
-        "claims": verdicts,
-        "claims_text": verdicts,
-        "by_attribute": pd.DataFrame(unseen["nse"].T.to_pandas()).round(3).reset_index(),
-        "metrics": plain(
-            {
-                name: {model: row.dropna().to_dict() for model, row in scores.iterrows()}
-                for name, scores in named.items()
-            }
+        "claims": claims.check(named["attributes"], named["flow_unseen"]),
+        "by_attribute": by_attribute.rename(index=as_text, columns=label).reset_index(),
+        "overview": overview.table(
+            overview.row(heading, score, paper * is_camels, metrics[name], "bim", metric)
+            for name, (heading, score, paper, metric) in OVERVIEW.items()
         ),
+        "calibration": overview.curves(
+            {heading: data[name]["inside"] for name, (heading, *_) in OVERVIEW.items()}
+        ),
+        "metrics": plain(metrics),
     }
 
 

@@ -1,5 +1,6 @@
 """The names of what is known about a basin."""
 
+YEAR = 365  # days
 WEATHER = ["rain", "radiation", "tmax", "tmin", "vapor_pressure"]
 
 # The 27 attributes of the CAMELS-US benchmark, by where they come from.

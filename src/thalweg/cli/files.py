@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from thalweg.atomic import staged
 from thalweg.errors import InputError
+from thalweg.report.names import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,18 +32,13 @@ def keeps_samples(output: Path) -> bool:
     return output.suffix.lower() == ".nc"
 
 
-def _as_text(name: str) -> str:
-    """A spreadsheet would take a name that starts like a formula for one."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
-
-
 def write(result: "pd.DataFrame | xr.Dataset | Figure", output: Path) -> None:
     import pandas as pd
     import xarray as xr
 
     with staged(output) as draft:
         if isinstance(result, pd.DataFrame):
-            (result.rename(index=_as_text) if result.index.name == "attribute" else result).to_csv(
+            (result.rename(index=as_text) if result.index.name == "attribute" else result).to_csv(
                 draft
             )
         elif isinstance(result, xr.Dataset):

@@ -109,7 +109,8 @@ def predict(
     thermocline
         A .csv to write the thermocline's time, depth, lower and upper to.
     """
-    from thalweg.lake.api import table_of, thermocline_of
+    from thalweg.lake.api import table_of
+    from thalweg.lake.stratification import thermocline_of
 
     inputs = [model, weather, *filter(None, [process])]
     check_output(output, *inputs, suffixes=TABLE_SUFFIXES)

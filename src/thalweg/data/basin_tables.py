@@ -14,6 +14,7 @@ from thalweg.data.camels import CUBIC_FOOT, read_camels
 from thalweg.data.camels_download import parts
 from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource, read_table
+from thalweg.durations import DAY
 from thalweg.errors import InputError
 from thalweg.settings import Settings
 
@@ -23,7 +24,6 @@ CUBIC_METRES = {"m3/s": 1, "L/s": 0.001, "cfs": CUBIC_FOOT}
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".nc")
 ATTRIBUTES_FILE, ID_COLUMN = "attributes", "basin"
 RUNOFF_RATIOS = (1e-4, 3)  # of mean flow to mean rain; CAMELS-US lies well inside
-DAY = pd.Timedelta(days=1)
 
 
 class Units(Settings):

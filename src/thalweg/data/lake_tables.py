@@ -10,6 +10,7 @@ from thalweg.data import series
 from thalweg.data.layouts import LakeLayout, Spelling
 from thalweg.data.tables import Table, TableSource, read_table
 from thalweg.data.times import read_times, time_column
+from thalweg.durations import DAY
 from thalweg.errors import InputError
 
 DEGREES = r"( celsius| [(\[]?(°|deg ?)?[cfk][)\]]?)?"
@@ -40,7 +41,6 @@ LIMITS = {
 WATER = (-1, 45)  # °C
 DEEPEST = 1700  # m
 DEPTH_BINS = 200  # observations of a day are averaged within these
-DAY = pd.Timedelta(days=1)
 
 
 class LakeColumns(LakeLayout):

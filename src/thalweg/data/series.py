@@ -8,8 +8,7 @@ import pandas as pd
 from thalweg.data.layouts import DepthUnit, Spelling, TemperatureUnit
 from thalweg.data.tables import Table, TableSource, read_table
 from thalweg.data.times import read_times, regular_step, time_column
-
-HOUR = pd.Timedelta(hours=1)
+from thalweg.durations import HOUR
 
 
 class Quantity(NamedTuple):

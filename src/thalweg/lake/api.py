@@ -87,10 +87,7 @@ class Model:
         )
 
         central, drawn = self.profiler.profiles(days, modelled, count, seed)
-        times = pd.DatetimeIndex(days.index, name="time")
-        year = (times - pd.Timedelta(days=contents.coldest_day)).year.to_numpy()
-        thermocline = stratification.thermocline_table(central, drawn, grid).set_axis(times)
-        seasons = stratification.seasons(central, drawn, times, year)
+        derived = stratification.derived(central, drawn, days.index, grid, contents.coldest_day)
         if depths is not None:
             central, drawn = (self._at(profiles, wanted) for profiles in (central, drawn))
 
@@ -106,10 +103,9 @@ class Model:
                 k: (("sample", "time", "depth")[-v.ndim :], v, {"units": "degC"})
                 for k, v in fields.items()
             },
-            {"time": times, "depth": ("depth", wanted, {"units": "m"})},
+            {"time": derived["time"], "depth": ("depth", wanted, {"units": "m"})},
         )
-        derived = [thermocline.add_prefix("thermocline_").to_xarray(), seasons.to_xarray()]
-        return xr.merge([result, *derived], join="exact")
+        return result.merge(derived, join="exact")
 
     def plot(self, profiles: TableSource, weather: TableSource, **options: Any) -> "Figure":
         """Depth against time, with the observed `profiles` and the thermocline on top."""
@@ -119,7 +115,7 @@ class Model:
         spelling = Spelling(**{key: options.get(key) for key in Spelling.model_fields})
         observed = self.contents.columns.read_profiles(profiles, spelling)
         observed = observed[observed["time"].isin(result.indexes["time"])]
-        return section(result["temperature"], observed, thermocline_of(result))
+        return section(result["temperature"], observed, stratification.thermocline_of(result))
 
     def save(self, path: Path | str) -> None:
         arrays = self.profiler.arrays()
@@ -154,12 +150,6 @@ class Model:
 
 def table_of(result: xr.Dataset) -> pd.DataFrame:
     return result[["temperature", "lower", "upper"]].to_dataframe(["time", "depth"])
-
-
-def thermocline_of(result: xr.Dataset) -> pd.DataFrame:
-    return pd.DataFrame(
-        {k: result[f"thermocline_{k}"].to_series() for k in ("depth", "lower", "upper")}
-    )
 
 
 def fit(

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from thalweg.lake.settings import Embedding
-from thalweg.nn.training import Weights, export, restore, train
+from thalweg.nn.sequence import seeded
+from thalweg.nn.training import export, restore, train
+from thalweg.weights import Weights
 
 BATCH = 64
 LEARNING_RATE = 0.02
@@ -34,8 +36,7 @@ class Autoencoder(nn.Module):
 def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None) -> Weights:
     """On standardised (day, feature)."""
     windows = _windows(weather, settings.days)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(settings.seed)
+    with seeded(settings.seed):
         network = Autoencoder(weather.shape[1], settings.size)
 
     def loss(step: int) -> Tensor:
@@ -49,10 +50,10 @@ def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None
 @torch.no_grad()
 def encode(weights: Weights, weather: np.ndarray) -> np.ndarray:
     """(day, size)."""
-    with torch.random.fork_rng(devices=[]):
+    with seeded(0):
         network = Autoencoder(weather.shape[1], weights["encoder.weight_hh_l0"].shape[1])
     restore(network, {name: values for name, values in weights.items() if name != "days"})
-    return network.encode(_windows(weather, int(weights["days"][0]))).numpy()
+    return network.encode(_windows(weather, int(weights["days"][0]))).numpy(force=True)
 
 
 def _windows(weather: np.ndarray, days: int) -> Tensor:

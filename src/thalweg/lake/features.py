@@ -10,7 +10,7 @@ import xarray as xr
 
 from thalweg.lake import autoencoder
 from thalweg.lake.settings import Embedding
-from thalweg.nn.training import Weights
+from thalweg.weights import Weights
 
 DRIVERS = ["air_temperature", "shortwave", "longwave", "humidity", "wind", "rain", "ice"]
 DEGREE_DAY_BASE = 5.0  # °C

@@ -15,7 +15,8 @@ from thalweg.lake.sample import SAMPLES, draw
 from thalweg.lake.settings import Embedding, Training
 from thalweg.lake.train import fit as fit_network
 from thalweg.nn.ensemble import Dropout, Noise
-from thalweg.nn.training import Weights, restore
+from thalweg.nn.training import restore
+from thalweg.weights import Weights
 
 Name = Literal["lstm", "pgl", "pga"]
 

@@ -11,7 +11,8 @@ from thalweg.lake.models.base import ProfileNetwork
 from thalweg.lake.settings import Training
 from thalweg.lake.summary import summarise
 from thalweg.nn.ensemble import Dropout, Noise
-from thalweg.nn.training import Weights, restore
+from thalweg.nn.training import restore
+from thalweg.weights import Weights
 
 PROFILES_AT_ONCE = 2048  # enough to hide the overhead, few enough to stay in the cache
 SAMPLES = 100  # keeps these random streams apart from those of training
@@ -45,4 +46,4 @@ def draw(model: ProfileNetwork, features: np.ndarray, samples: int, dropout: Dro
     per_call = max(1, PROFILES_AT_ONCE // len(features))
     counts = [min(per_call, samples - done) for done in range(0, samples, per_call)]
     profiles = [model(x.repeat(1, 1, 1, count), dropout).temperature[0].T for count in counts]
-    return torch.cat(profiles).reshape(samples, *features.shape[:2]).numpy()
+    return torch.cat(profiles).reshape(samples, *features.shape[:2]).numpy(force=True)

@@ -40,6 +40,7 @@ def score(
         {
             "score": runs.stack().to_xarray().sel(model=models),
             "calibration": xr.DataArray(calibration, [models, ("level", LEVELS)]),
+            "inside": xr.concat([s["inside"].mean("run") for s in headline.values()], models),
             "example": example,
             "example_observed": observed.sel(time=example["example_date"], drop=True),
         },

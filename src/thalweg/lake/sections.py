@@ -8,6 +8,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from thalweg.lake.stratification import thermocline_of
 from thalweg.report.hydrograph import date_axis
 from thalweg.report.names import label
 from thalweg.report.style import panels, styled
@@ -20,13 +21,13 @@ def report(lakes: list[xr.Dataset]) -> dict[str, Any]:
     figure, axes = panels(len(lakes), 1, size=(11, 3.2))
     for ax, lake in zip(axes.flat, lakes, strict=True):
         observed = lake["observed"].to_series().dropna().rename("temperature").reset_index()
-        thermocline = lake.drop_dims(["depth", "year"]).to_dataframe()
-        draw_section(ax, lake["central"], observed, thermocline.rename(columns=_last_word))
+        draw_section(ax, lake["central"], observed, thermocline_of(lake))
         ax.set_title(f"{label(lake.attrs['lake'])}, test period", loc="right")
     seasons = {
         lake.attrs["lake"]: lake.drop_dims(["time", "depth"]).to_dataframe() for lake in lakes
     }
-    return {"sections": figure, "seasons": pd.concat(seasons, names=["lake"]).reset_index()}
+    days = pd.concat(seasons, names=["lake"]).astype(str)
+    return {"sections": figure, "seasons": days.reset_index()}
 
 
 @styled
@@ -56,7 +57,3 @@ def draw_section(
     date_axis(ax)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=True, facecolor="0.7")
     ax.figure.colorbar(mesh, ax=ax, label="Temperature (°C)", pad=0.01)
-
-
-def _last_word(name: str) -> str:
-    return name.rpartition("_")[2]

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
+from thalweg.lake.default.casts import lake_year
 from thalweg.uq.intervals import interval
 from thalweg.water import density_anomaly
 
@@ -74,3 +76,19 @@ def _longest(stratified: np.ndarray) -> tuple[float, float]:
         return np.nan, np.nan
     longest = np.argmax(stops - starts)
     return starts[longest], stops[longest] - 1
+
+
+def derived(
+    central: np.ndarray, samples: np.ndarray, days: pd.Index, depths: np.ndarray, coldest_day: int
+) -> xr.Dataset:
+    """`thermocline_depth` by time, and `start` and `end` by year, each with its interval."""
+    times = pd.DatetimeIndex(days, name="time")
+    by_day = thermocline_table(central, samples, depths).set_axis(times).add_prefix("thermocline_")
+    by_year = seasons(central, samples, times, lake_year(times, coldest_day))
+    return xr.merge([by_day.to_xarray(), by_year.to_xarray()])
+
+
+def thermocline_of(result: xr.Dataset) -> pd.DataFrame:
+    return pd.DataFrame(
+        {k: result[f"thermocline_{k}"].to_series() for k in ("depth", "lower", "upper")}
+    )

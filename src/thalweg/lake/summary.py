@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from thalweg.errors import InputError
-from thalweg.uq.intervals import interval
+from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.scores import crps, rmse
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
@@ -30,11 +30,13 @@ def summarise(samples: np.ndarray, test: xr.Dataset, example_date: date | None) 
             "rmse_sample": ("sample", rmse(samples, observed, axis=-1).mean(axis=-1), celsius),
             "inconsistency_sample": ("sample", inconsistency(samples)),
             "inconsistency_sample_strict": ("sample", inconsistency(samples, STRICT_TOLERANCE)),
+            "inside": ("nominal", calibration(samples, observed)),
             "example": (("sample", "depth"), samples[:, example].copy(), celsius),
         },
         coords={
             "time": test["time"],
             "depth": test["depth"],
+            "nominal": LEVELS,
             "example_date": test["time"].values[example],
         },
     )

@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.lake import claims, published
+from thalweg.report import overview
 from thalweg.report.metrics import plain
 from thalweg.report.names import label
 
@@ -22,16 +23,17 @@ FOR_GLM = ["rmse", "inconsistency", "inconsistency_strict"]  # it has no samples
 def tables(lakes: list[xr.Dataset]) -> dict[str, Any]:
     headline = pd.DataFrame(row for lake in lakes for row in _headline_rows(lake))
     headline = headline[["Lake", "Model", "Source", *COLUMNS.values()]]
-    verdicts = claims.check(lakes)
     runs = pd.concat(
         {lake.attrs["lake"]: lake["score"].to_series().unstack("metric") for lake in lakes},
         names=["lake"],
     )
     return {
         "headline": headline,
-        "headline_text": headline,
-        "claims": verdicts,
-        "claims_text": verdicts,
+        "claims": claims.check(lakes),
+        "overview": overview.table(map(_overview, lakes)),
+        "calibration": overview.curves(
+            {label(lake.attrs["lake"]): lake["inside"] for lake in lakes}
+        ),
         "runs": runs.dropna(how="all").round(5).reset_index(),
         "metrics": plain({lake.attrs["lake"]: _metrics(lake) for lake in lakes}),
     }
@@ -48,6 +50,18 @@ def _metrics(lake: xr.Dataset) -> dict[str, dict]:
     return {"glm": lake["glm"].to_series().to_dict(), **means} if "glm" in lake else means
 
 
+def _overview(lake: xr.Dataset) -> overview.Row:
+    name, scores = lake.attrs["lake"], _metrics(lake)
+    paper = _published(lake, "pga").get("rmse", "").partition(" ")[0]
+    return overview.row(label(name), "RMSE (°C), lower is better", paper, scores, "pga", "rmse", 2)
+
+
+def _published(lake: xr.Dataset, model: str) -> dict[str, str]:
+    comparable = lake.attrs["headline_fraction"] == published.FRACTION
+    values = published.SCORES.get((lake.attrs["lake"], model), []) if comparable else []
+    return dict(zip(published.METRICS, values, strict=False))
+
+
 def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
     name = lake.attrs["lake"]
 
@@ -60,9 +74,8 @@ def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
         yield row("glm", "measured", {metric: f"{glm[metric]:.2f}" for metric in FOR_GLM})
     for model, runs in _headline_runs(lake):
         yield row(model, "measured", {metric: _spread(runs[metric]) for metric in COLUMNS})
-        paper = published.SCORES.get((name, model))
-        if paper and lake.attrs["headline_fraction"] == published.FRACTION:
-            yield row(model, "published", dict(zip(published.METRICS, paper, strict=True)))
+        if paper := _published(lake, model):
+            yield row(model, "published", paper)
 
 
 def _spread(runs: pd.Series) -> str:

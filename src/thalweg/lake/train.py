@@ -9,13 +9,15 @@ import xarray as xr
 from pydantic import ImportString
 from torch import Tensor
 
+from thalweg.lake.dates import draw_dates
 from thalweg.lake.models.base import ProfileNetwork, masked_mse
 from thalweg.lake.settings import Training
 from thalweg.nn.ensemble import Dropout, Noise, weight_norm
-from thalweg.nn.training import Weights, export, train
+from thalweg.nn.training import export, train
+from thalweg.weights import Weights
 
 # Keys that keep the random streams of one seed apart.
-DATES, WEIGHTS, BATCHES, VALIDATION = range(4)
+WEIGHTS, BATCHES, VALIDATION = range(1, 4)
 
 
 def fit(
@@ -43,8 +45,9 @@ def fit(
         return features[index].permute(0, 3, 2, 1), temperature[index].mT
 
     counts = training["temperature"].count("depth").values
-    streams = Noise(runs, settings.seed, DATES).streams
-    splits = [draw_dates(counts, fraction, settings.validation_share, rng) for rng in streams]
+    splits = [
+        draw_dates(counts, fraction, settings.validation_share, settings.seed, r) for r in runs
+    ]
     fitted, held_out = zip(*splits, strict=True)
     model = network(features.shape[-1], Noise(runs, settings.seed, WEIGHTS))
     model.set_scales(gather(fitted)[1])
@@ -67,15 +70,3 @@ def fit(
 
     train(model, loss, settings.steps, settings.learning_rate, validation_loss, checkpoint)
     return export(model)
-
-
-def draw_dates(
-    counts: np.ndarray, fraction: int, validation_share: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Random dates that hold `fraction` percent of the observations, as those to fit and those
-    to validate on. `counts` is the number of observations on each date."""
-    order = rng.permutation(len(counts))
-    needed = int(np.searchsorted(100 * counts[order].cumsum(), fraction * counts.sum())) + 1
-    dates = order[: max(needed, 2)]
-    held_out = int(np.clip(round(validation_share * len(dates)), 1, len(dates) - 1))
-    return dates[held_out:], dates[:held_out]

@@ -19,7 +19,7 @@ class Noise:
         self.streams = [np.random.default_rng([*key, run]) for run in runs]
 
     def draw(self, draw: Callable[[np.random.Generator], np.ndarray]) -> Tensor:
-        return torch.from_numpy(np.stack([draw(stream) for stream in self.streams]))
+        return torch.as_tensor(np.stack([draw(stream) for stream in self.streams]))
 
     def uniform(self, *shape: int) -> Tensor:
         """(run, *shape) in [0, 1)."""

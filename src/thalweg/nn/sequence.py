@@ -1,7 +1,7 @@
 """What the networks over long daily series share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -31,22 +31,38 @@ class Standardise(nn.Module):
         return self.mean + self.deviation * scaled
 
 
-def lstm(inputs: int, units: int, longest_memory: float, bidirectional: bool = False) -> nn.LSTM:
-    """An LSTM whose cells start with memories from a step up to `longest_memory` steps (Tallec
-    and Ollivier 2018). With the usual start, learning to remember a season takes many epochs."""
-    network = nn.LSTM(inputs, units, bidirectional=bidirectional)
-    log_memory = torch.linspace(0, 1, units) * torch.tensor(longest_memory).log()
-    for name, bias in network.named_parameters():
-        if name.startswith("bias_hh"):
-            bias.data[:units], bias.data[units : 2 * units] = -log_memory, log_memory
-    return network
+class LSTM(nn.LSTM):
+    """Its cells start with memories from a step up to `longest_memory` steps (Tallec and Ollivier
+    2018). With the usual start, learning to remember a season takes many epochs."""
+
+    def __init__(
+        self, inputs: int, units: int, longest_memory: float, bidirectional: bool = False
+    ) -> None:
+        super().__init__(inputs, units, bidirectional=bidirectional)
+        log_memory = torch.linspace(0, 1, units) * torch.tensor(longest_memory).log()
+        for name, bias in self.named_parameters():
+            if name.startswith("bias_hh"):
+                bias.data[:units], bias.data[units : 2 * units] = -log_memory, log_memory
+
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+        """Every step's output, and each direction's last. On a GPU, where this is nearly all of
+        the work, it is done in half precision."""
+        with torch.autocast("cuda", torch.float16) if x.is_cuda else nullcontext():
+            outputs, (last, _) = super().forward(x)
+        return outputs.float(), last.float()
 
 
 @contextmanager
 def seeded(*key: int) -> Iterator[None]:
     """Random numbers from `key`, leaving the caller's as they were."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(hash(key) % 2**63)
+    device = torch.get_default_device()
+    gpus = [device.index] if device.type == "cuda" else []
+    with torch.random.fork_rng(gpus):
+        for generator in [
+            torch.default_generator,
+            *(torch.cuda.default_generators[i] for i in gpus),
+        ]:
+            generator.manual_seed(hash(key) % 2**63)
         yield
 
 

@@ -4,19 +4,18 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from tqdm import trange
 
 from thalweg.atomic import staged
+from thalweg.progress import progress
+from thalweg.weights import Weights
 
 STEPS_BETWEEN_CHECKS = 50
 WARM_UP = 0.15  # share of the steps
 MAX_GRADIENT_NORM = 1.0
-
-Weights = dict[str, np.ndarray]
+LOSS_SCALE = 1024  # a power of two, which keeps half-precision gradients from vanishing
 
 
 def train(
@@ -38,27 +37,32 @@ def train(
     parameters = list(network.parameters())
     state: dict[str, Tensor] = {}
     if checkpoint and checkpoint.exists():
-        state = load_file(checkpoint)
+        state = {k: v.to(parameters[0].device) for k, v in load_file(checkpoint).items()}
         _assign(parameters, state["weights"])
         print(f"Resuming from step {int(state['step'])} of {steps}.", flush=True)
 
     done = int(state.get("step", 0))
-    for step in trange(done, steps, desc="Training", leave=False, disable=None):
+    for step in progress(range(done, steps), "Training"):
         losses = loss(step)
         state = state or _initial_state(_flatten(parameters, len(losses)))
-        gradient = _flatten(torch.autograd.grad(losses.sum(), parameters), len(losses))
-        _adam_step(state, gradient, learning_rate * _one_cycle(step / steps), weight_decay)
+        scaled = _flatten(torch.autograd.grad(LOSS_SCALE * losses.sum(), parameters), len(losses))
+        rate = learning_rate * _one_cycle(step / steps)
+        _adam_step(
+            state, _clipped(scaled / LOSS_SCALE, losses.detach()), step + 1, rate, weight_decay
+        )
         _assign(parameters, state["weights"])
         if (step + 1) % STEPS_BETWEEN_CHECKS == 0 or step + 1 == steps:
             _keep_best(state, validation_loss)
             if checkpoint:
                 with staged(checkpoint) as draft:
-                    save_file(state, draft)
+                    save_file(state | {"step": torch.tensor(step + 1)}, draft)
     _assign(parameters, state["best"])
 
 
 def export(network: nn.Module) -> Weights:
-    return {name: value.contiguous().numpy() for name, value in network.state_dict().items()}
+    return {
+        name: value.contiguous().numpy(force=True) for name, value in network.state_dict().items()
+    }
 
 
 def restore(network: nn.Module, weights: Weights) -> None:
@@ -67,7 +71,6 @@ def restore(network: nn.Module, weights: Weights) -> None:
 
 def _initial_state(weights: Tensor) -> dict[str, Tensor]:
     return {
-        "step": torch.tensor(0),
         "weights": weights,
         "mean": torch.zeros_like(weights),
         "square": torch.zeros_like(weights),
@@ -76,10 +79,18 @@ def _initial_state(weights: Tensor) -> dict[str, Tensor]:
     }
 
 
-def _adam_step(state: dict[str, Tensor], gradient: Tensor, rate: float, decay: float) -> None:
-    """AdamW on (run, parameter). Clipping is per run, which torch's own cannot do."""
-    gradient *= (MAX_GRADIENT_NORM / gradient.norm(dim=1, keepdim=True)).clamp(max=1)
-    count = int(state["step"].add_(1))
+def _clipped(gradient: Tensor, losses: Tensor) -> Tensor:
+    """Per run, which torch's own clipping cannot do. One that overflowed counts as zero, but a
+    loss that is not finite is a failure, and is left to show."""
+    norm = gradient.norm(dim=1, keepdim=True)
+    overflowed = ~norm.isfinite() & losses.isfinite()[:, None]
+    return torch.where(overflowed, 0, gradient * (MAX_GRADIENT_NORM / norm).clamp(max=1))
+
+
+def _adam_step(
+    state: dict[str, Tensor], gradient: Tensor, count: int, rate: float, decay: float
+) -> None:
+    """AdamW on (run, parameter)."""
     mean = state["mean"].lerp_(gradient, 1 - 0.9) / (1 - 0.9**count)
     square = state["square"].lerp_(gradient**2, 1 - 0.999) / (1 - 0.999**count)
     state["weights"] -= rate * (mean / (square.sqrt() + 1e-8) + decay * state["weights"])
@@ -95,8 +106,8 @@ def _one_cycle(progress: float) -> float:
 def _keep_best(state: dict[str, Tensor], validation_loss: Callable[[], Tensor] | None) -> None:
     losses = validation_loss() if validation_loss else torch.zeros_like(state["best_loss"])
     better = losses <= state["best_loss"]
-    state["best"][better] = state["weights"][better]
-    state["best_loss"][better] = losses[better]
+    state["best"] = state["weights"].where(better[:, None], state["best"])
+    state["best_loss"] = losses.where(better, state["best_loss"])
 
 
 def _flatten(tensors: tuple[Tensor, ...] | list[nn.Parameter], runs: int) -> Tensor:

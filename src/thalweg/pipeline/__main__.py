@@ -1,4 +1,4 @@
-"""`python -m thalweg.pipeline JOB.json`: the command of every workflow rule."""
+"""`python -m thalweg.pipeline JOB.json DEVICE`: the command of every workflow rule."""
 
 import json
 import sys
@@ -11,6 +11,6 @@ from thalweg.pipeline.runner import run, undo_future_times
 job = Job(**json.loads(Path(sys.argv[1]).read_bytes()))
 try:
     undo_future_times([sys.argv[1], *job.input_files])
-    run(job)
+    run(job, device=sys.argv[2])
 except InputError as error:
     sys.exit(f"Error: {error}")

@@ -17,8 +17,6 @@ def load(path: Path) -> Any:
             return safetensors.numpy.load_file(path)
         case ".csv":
             return pd.read_csv(path, float_precision="round_trip")
-        case ".parquet":
-            return pd.read_parquet(path)
         case ".json":
             return json.loads(path.read_bytes())
     raise ValueError(f"no reader for {path}")
@@ -32,13 +30,15 @@ def save(value: Any, path: Path) -> None:
             safetensors.numpy.save_file(value, path)
         case ".csv":
             value.to_csv(path, index=False, lineterminator="\n")
-        case ".parquet":
-            value.to_parquet(path, index=False)
         case ".json":
             path.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n")
         case ".md":
             table = value.fillna("").to_markdown(index=False, disable_numparse=True)
             path.write_text(table + "\n", encoding="utf-8")
+        case ".tex":
+            path.write_text(value.to_latex(index=False, escape=True, na_rep=""), encoding="utf-8")
+        case ".html":
+            path.write_text(value, encoding="utf-8")
         case ".png":
             value.savefig(path, dpi=130, metadata={"Software": None})
         case _:

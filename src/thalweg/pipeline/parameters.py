@@ -1,9 +1,11 @@
 """The schema of `params.yaml`."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError, model_validator
+from snakemake.utils import update_config
 
 from thalweg.errors import InputError
 from thalweg.pipeline.basins_parameters import BasinsStudy
@@ -31,17 +33,32 @@ class Studies(Settings):
 
 
 class Parameters(Studies):
+    """`presets` replace some of the studies' keys, if `preset` names them."""
+
     demo: Studies = Studies()
+    preset: str | None = None
+    presets: dict[str, dict[str, Any]] = {}
 
 
 def validate(config: dict[str, Any]) -> dict[str, Studies]:
     """The studies' parameters by the folder that they write below: "" or "demo/"."""
     try:
         parameters = Parameters.model_validate(config)
+        if parameters.preset is not None:
+            parameters = Parameters.model_validate(_with_preset(config, parameters))
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
         raise InputError(f"params.yaml cannot be used:{problems}") from None
     return {"": parameters, "demo/": parameters.demo}
+
+
+def _with_preset(config: dict[str, Any], parameters: Parameters) -> dict[str, Any]:
+    if parameters.preset not in parameters.presets:
+        known = ", ".join(parameters.presets) or "none"
+        raise InputError(f"params.yaml has no preset {parameters.preset!r}; it has: {known}")
+    merged = deepcopy(config)
+    update_config(merged, parameters.presets[parameters.preset])
+    return merged
 
 
 def _describe(problem: Any) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Planner:
         self._parameters = parameters
         self._steps: dict[Callable, Describe] = {}
         self._stale: dict[Path, bool] = {}
+        self._forced: list[Job] = []
         self._checksum = cache(checksum)
 
     def step(
@@ -65,9 +66,25 @@ class Planner:
         self._steps[inputs] = describe
         return unpack(inputs)
 
+    def origins(self, files: list[str]) -> list[str]:
+        """The raw files and folders that these are made from."""
+        found = set()
+        for file in files:
+            job = self._producer(file)
+            found.update(self.origins(job.input_files) if job and job.inputs else [file])
+        return sorted(found)
+
+    def forget_forced(self) -> None:
+        """Drop the records of the jobs that the user forced. Wherever they run, they are stale."""
+        coming = {file for job in self._workflow.dag.needrun_jobs() for file in job.output}
+        for job in self._forced:
+            if not coming.isdisjoint(job.outputs.values()):
+                job.record_path.unlink(missing_ok=True)
+
     def _declare(self, job: Job) -> dict[str, Any]:
         """A stale job is forced and waits for its inputs; a fresh one ignores their times."""
-        if not self._is_stale(job):
+        # On a cluster's node, the submitting Snakemake has decided already.
+        if not self._workflow.is_main_process or not self._is_stale(job):
             return {"job": ancient(_write(job)), "files": ancient(job.input_files)}
         self._workflow.dag.forcefiles.update(job.outputs.values())
         return {"job": _write(job), "files": job.input_files}
@@ -76,7 +93,9 @@ class Planner:
         if job.record_path not in self._stale:
             upstream = filter(None, map(self._producer, job.input_files))
             self._stale[job.record_path] = (
-                job.forced or any(map(self._is_stale, upstream)) or not job.is_fresh(self._checksum)
+                job in self._forced
+                or any(map(self._is_stale, upstream))
+                or not job.is_fresh(self._checksum)
             )
         return self._stale[job.record_path]
 
@@ -94,8 +113,9 @@ class Planner:
         asked_for = set(map(os.path.relpath, request.forcerun))
         if request.forcetargets:
             asked_for |= set(map(os.path.relpath, request.targets))
-        named = not asked_for.isdisjoint([rule.name, *job.outputs.values()])
-        return replace(job, forced=request.forceall or named)
+        if request.forceall or not asked_for.isdisjoint([rule.name, *job.outputs.values()]):
+            self._forced.append(job)
+        return job
 
     def _step_of(self, rule: Any) -> Describe | None:
         functions = (getattr(item._file, "callable", None) for item in rule.input)

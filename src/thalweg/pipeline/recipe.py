@@ -22,7 +22,6 @@ class Job:
     """One call of `entry` ("module:function") on files and settings, by argument name.
 
     `pinned` says that the settings alone fix the outputs, as a download's checksum does.
-    `forced` says that the user asked for the job, fresh or not.
     """
 
     entry: str
@@ -30,7 +29,6 @@ class Job:
     settings: dict[str, Any]
     outputs: dict[str, str]
     pinned: bool = False
-    forced: bool = False
 
     @property
     def input_files(self) -> list[str]:

@@ -17,6 +17,7 @@ from filelock import FileLock
 from pydantic import ConfigDict, TypeAdapter
 
 from thalweg.atomic import staged
+from thalweg.nn.device import on_device
 from thalweg.pipeline.digest import checksum, value_digest
 from thalweg.pipeline.recipe import Job
 
@@ -25,19 +26,20 @@ CHECKPOINTS = Path(".snakemake/checkpoints")
 LIBRARIES = "matplotlib netCDF4 numba numpy optuna pandas scipy torch xarray"
 
 
-def run(job: Job) -> None:
+def run(job: Job, device: str) -> None:
     """Bring the job's outputs up to date."""
     key = value_digest(str(job.record_path))
     LOCKS.mkdir(parents=True, exist_ok=True)
     # The lock dies with its process. A job that outlived a killed Snakemake is waited for.
     with FileLock(LOCKS / key):
         current = cache(checksum)
-        if not job.forced and job.is_fresh(current):
+        if job.is_fresh(current):
             print(f"Kept {', '.join(job.outputs.values())}: the inputs came out the same.")
             return
         recipe = job.recipe(current)
-        _produce(job, checkpoint=CHECKPOINTS / key / f"{value_digest(recipe)}.safetensors")
-        _record(job, recipe)
+        with on_device(device):
+            _produce(job, checkpoint=CHECKPOINTS / key / f"{value_digest(recipe)}.safetensors")
+        _record(job, recipe, device)
         shutil.rmtree(CHECKPOINTS / key, ignore_errors=True)
 
 
@@ -50,8 +52,9 @@ def undo_future_times(files: list[str]) -> None:
 
 
 def _produce(job: Job, checkpoint: Path) -> None:
-    """Call the entry. It returns its output, or a mapping of several by name; one that returns
-    None is given their paths instead. One that takes `checkpoint` may keep its progress there."""
+    """Call the entry. It returns its output, or a mapping of several by name, where "x.csv" and
+    "x.tex" both take "x". One that returns None is given their paths instead. One that takes
+    `checkpoint` may keep its progress there."""
     from thalweg.pipeline.formats import load, save  # slow to import, and a kept job needs none
 
     function = pkgutil.resolve_name(job.entry)
@@ -62,12 +65,8 @@ def _produce(job: Job, checkpoint: Path) -> None:
         for name, value in job.settings.items()
     }
     for name, files in job.inputs.items():
-        if isinstance(files, list):
-            arguments[name] = [load(Path(file)) for file in files]
-        else:
-            arguments[name] = (
-                Path(files) if types[name] in (Path, Path | None) else load(Path(files))
-            )
+        read = Path if types[name] in (Path, Path | None, list[Path]) else lambda f: load(Path(f))
+        arguments[name] = list(map(read, files)) if isinstance(files, list) else read(files)
     if "checkpoint" in types:
         arguments["checkpoint"] = checkpoint
 
@@ -78,16 +77,17 @@ def _produce(job: Job, checkpoint: Path) -> None:
             return
         result = function(**arguments)
         for name, draft in drafts.items():
-            save(result if name == "out" else result[name], draft)
+            save(result if name == "out" else result[name.partition(".")[0]], draft)
 
 
-def _record(job: Job, recipe: dict[str, Any]) -> None:
+def _record(job: Job, recipe: dict[str, Any], device: str) -> None:
     """Written last: outputs without their record are stale."""
     record = {
         "recipe": recipe,
         "outputs": {file: checksum(file) for file in job.outputs.values()},
         "environment": {
             "machine": platform.machine(),
+            "device": device,
             "python": platform.python_version(),
             **{library: version(library) for library in LIBRARIES.split()},
         },

@@ -1,1 +1,1 @@
-"""The look of tables and figures."""
+"""The look of tables and figures, and the report."""

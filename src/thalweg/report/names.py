@@ -28,3 +28,8 @@ LABELS = {
 
 def label(name: str) -> str:
     return LABELS.get(str(name), str(name))
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet would take a name that starts like a formula for one."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name

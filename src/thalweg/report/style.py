@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
-RED, PINK, GREY = "#D55E00", "#CC79A7", "#777777"
+RED, PINK, YELLOW, GREY, BLACK = "#D55E00", "#CC79A7", "#F0E442", "#777777", "#000000"
 
 COLOURS = {
     "thalweg": BLUE,
     **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN, "thalweg_no_glm": SKY},
     **{"modpods": ORANGE, "modpods_tpe": PINK},
-    **{"bim": GREEN, "vae": ORANGE, "concrete_dropout": PINK},
+    **{"kgssl": GREY, "bim": GREEN, "vae": ORANGE, "concrete_dropout": PINK},
+    **{"kgssl_ubl": BLACK, "bim_ubl": SKY, "observed": RED, "none": YELLOW},
 }
 
 STYLE = {

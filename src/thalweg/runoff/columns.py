@@ -9,8 +9,9 @@ import xarray as xr
 from thalweg.data import series
 from thalweg.data.layouts import GaugeLayout, Spelling
 from thalweg.data.tables import TableSource
+from thalweg.durations import DAY
 from thalweg.errors import InputError
-from thalweg.runoff.record import DAY, step_of
+from thalweg.runoff.record import step_of
 
 
 class Columns(GaugeLayout):

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from thalweg.durations import DAY
 from thalweg.runoff.kernels import Kernel
-from thalweg.runoff.record import DAY, step_of
+from thalweg.runoff.record import step_of
 from thalweg.settings import Settings
 
 

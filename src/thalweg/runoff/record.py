@@ -4,8 +4,8 @@ step, `temperature` in °C, and `flow` in any unit, NaN where it is missing."""
 import numpy as np
 import pandas as pd
 
-DAY = pd.Timedelta(days=1)
-YEAR = pd.Timedelta(days=365.25)
+from thalweg.durations import DAY, YEAR
+
 WIND_UP = pd.Timedelta(days=30)
 
 

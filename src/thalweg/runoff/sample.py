@@ -10,6 +10,7 @@ import xarray as xr
 from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.fitted import Fitted
 from thalweg.runoff.train import Period, records
+from thalweg.uq.intervals import LEVELS, calibration
 from thalweg.uq.scores import crps
 
 WIND_UP = timedelta(days=365)  # of weather before the test, where the record has it
@@ -42,7 +43,8 @@ def _summarise(
     # The flow is taken away, so that none can enter the simulation.
     weather = record.drop(columns="flow")
     predicted = model.predict(weather, samples, seed)
-    predicted["crps"] = crps(predicted.pop("samples"), record["flow"].to_numpy())
+    drawn, observed = predicted.pop("samples"), record["flow"].to_numpy()
+    predicted["crps"] = crps(drawn, observed)
     if pattern := getattr(model.equation, "pattern", None):
         predicted["dry_flow"] = dry_weather_flow(pattern, record)
     kernels = model.equation.kernels()
@@ -52,7 +54,8 @@ def _summarise(
         {
             **series,
             **{field: ("kernel", [getattr(k, field) for k in kernels]) for field in FIELDS},
+            "inside": ("nominal", calibration(drawn[:, test], observed[test])),
             "gain": model.equation.steady_gain(weather),
         },
-        {"time": record.index[test], "kernel": np.arange(len(kernels))},
+        {"time": record.index[test], "kernel": np.arange(len(kernels)), "nominal": LEVELS},
     )

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.uq.flow import score_flow
+from thalweg.uq.flow import PREDICTED, score_flow
 from thalweg.uq.scores import nse, rmse
 
 WET = 0.5  # a step is wet when rain adds at least this share to the dry-weather flow
-PREDICTED = ["flow", "lower", "upper"]
 EXAMPLES = {"poor": 0.1, "median": 0.5, "good": 0.9}  # quantiles of NSE over the gauges
 
 

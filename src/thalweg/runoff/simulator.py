@@ -14,9 +14,10 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from thalweg.durations import DAY, YEAR
 from thalweg.runoff import recession, stores
 from thalweg.runoff.kernels import Kernel, convolve
-from thalweg.runoff.record import DAY, YEAR, clock, step_of
+from thalweg.runoff.record import clock, step_of
 
 SNOW = ("snow_threshold", "melt_threshold", "melt_factor", "temperature_spread", "snow_gain")
 DEMAND = ("evaporation_factor", "evaporation_cosine", "evaporation_sine")

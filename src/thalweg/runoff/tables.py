@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
+from thalweg.report import overview
 from thalweg.report.metrics import plain
 from thalweg.report.names import label
 
@@ -42,12 +43,19 @@ def tables(data_sets: list[xr.Dataset]) -> dict[str, Any]:
     recovery = pd.DataFrame(_recovery_rows(scores), columns=_RECOVERY_COLUMNS).fillna("")
     return {
         "methods": methods,
-        "methods_text": methods,
         "recovery": recovery,
-        "recovery_text": recovery,
+        "overview": overview.table(_overview(name, metrics[name]) for name in metrics),
+        "calibration": overview.curves(
+            {label(data.attrs["data"]): data["inside"].median("gauge") for data in data_sets}
+        ),
         "gauges": pd.concat(scores, names=["data", "model"]).round(5).reset_index(),
         "metrics": plain(metrics),
     }
+
+
+def _overview(data: str, scores: dict[str, dict]) -> overview.Row:
+    paper = f"{PUBLISHED['modpods'][0]}, on another split" if data == "camels" else ""
+    return overview.row(label(data), "Flow NSE, higher is better", paper, scores, "modpods", "nse")
 
 
 def _method_rows(scores: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[str, str]]:

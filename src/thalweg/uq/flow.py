@@ -6,6 +6,8 @@ import numpy as np
 
 from thalweg.uq import scores
 
+PREDICTED = ["flow", "lower", "upper"]
+
 
 def score_flow(predicted: Mapping[str, np.ndarray], observed: np.ndarray) -> dict[str, float]:
     """Of `flow`, `lower` and `upper`, and of the `crps` at each step if it is there."""

@@ -6,14 +6,15 @@ import torch
 import xarray as xr
 from pydantic import ImportString
 from torch import Tensor
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import normalize
 
 from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
 from thalweg.basins.inverse.settings import Inverse, LossWeights
 from thalweg.basins.splits import Split, known
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
 from thalweg.nn.stochastic import Layer
-from thalweg.nn.training import Weights, export, train
+from thalweg.nn.training import export, train
+from thalweg.weights import Weights
 
 WEIGHT_DECAY = 0.02
 
@@ -49,6 +50,7 @@ def optimise(
     """`emphasis` weights each attribute's error."""
     series, usable = network.series_scale(series_of(basins)), usable_windows(basins)
     attributes = torch.tensor(basins["attributes"].values, dtype=torch.float32)
+    examples = int(usable.sum())
     targets, observed = network.attribute_scale(attributes), attributes.isfinite()
 
     def loss(step: int) -> Tensor:
@@ -64,7 +66,7 @@ def optimise(
             + weights.contrastive * contrastive_loss(h, settings.temperature)
             + weights.inverse
             * inverse_loss(network.head(h), targets[rows], observed[rows], emphasis)
-            + network.layer.penalty(int(usable.sum()))
+            + network.layer.penalty(examples)
         )
         return total[None]
 
@@ -76,7 +78,8 @@ def contrastive_loss(h: Tensor, temperature: float) -> Tensor:
     """Row i and row i + N of the 2N rows are windows of one basin; all others are of other ones."""
     similarity = normalize(h) @ normalize(h).T / temperature
     others = similarity.masked_fill(torch.eye(len(h), dtype=torch.bool), -torch.inf)
-    return cross_entropy(others, torch.arange(len(h)).roll(len(h) // 2))
+    # Written out, since torch lists its own cross entropy as not deterministic on a GPU.
+    return -others.log_softmax(dim=1).roll(len(h) // 2, dims=1).diagonal().mean()
 
 
 def inverse_loss(estimates: Tensor, targets: Tensor, observed: Tensor, emphasis: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from thalweg.basins.inverse.settings import Inverse
 from thalweg.basins.variables import WEATHER
 from thalweg.errors import InputError
-from thalweg.nn.sequence import Standardise, lstm
+from thalweg.nn.sequence import LSTM, Standardise
 from thalweg.nn.stochastic import Layer
 
 WINDOW = 365
@@ -26,9 +26,9 @@ class Network(nn.Module):
     def __init__(self, attributes: int, layer: type[Layer], settings: Inverse) -> None:
         super().__init__()
         self.series_scale, self.attribute_scale = Standardise(SERIES), Standardise(attributes)
-        self.encoder = lstm(SERIES, settings.units, WINDOW, bidirectional=True)
+        self.encoder = LSTM(SERIES, settings.units, WINDOW, bidirectional=True)
         self.layer = layer(2 * settings.units, settings.embedding)
-        self.decoder = lstm(settings.embedding, settings.units, 30)
+        self.decoder = LSTM(settings.embedding, settings.units, 30)
         self.rebuild = nn.Linear(settings.units, SERIES)
         self.head = nn.Sequential(
             nn.Linear(settings.embedding, 128), nn.ReLU(), nn.Linear(128, attributes)
@@ -36,7 +36,7 @@ class Network(nn.Module):
 
     def read(self, windows: Tensor) -> Tensor:
         """(window, 2·units) from standardised (day, window, series)."""
-        return torch.cat(self.encoder(windows)[1][0].unbind(), dim=-1)
+        return torch.cat(self.encoder(windows)[1].unbind(), dim=-1)
 
     def embed(self, states: Tensor) -> Tensor:
         return self.layer(states).relu()
@@ -60,6 +60,6 @@ def usable_windows(basins: xr.Dataset) -> Tensor:
     else:
         usable = torch.zeros(len(complete), 1, dtype=torch.bool)
     if (lacking := ~usable.any(dim=1)).any():
-        name = basins["basin"].values[lacking.numpy()][0]
+        name = basins["basin"].values[lacking.numpy(force=True)][0]
         raise InputError(f"basin {name} has no year with {MIN_OBSERVED:.0%} of its days observed")
     return usable

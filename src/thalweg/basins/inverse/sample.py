@@ -9,7 +9,8 @@ from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, u
 from thalweg.basins.inverse.settings import Inverse
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
-from thalweg.nn.training import Weights, restore
+from thalweg.nn.training import restore
+from thalweg.weights import Weights
 
 DECODED_DRAWS = 8
 
@@ -55,6 +56,9 @@ def sample(
             )
     dims = [("basin",), ("basin", "attribute"), ("basin", "sample", "attribute")]
     return xr.Dataset(
-        {k: (dims[v.ndim], torch.stack([r[k] for r in rows]).numpy()) for k, v in rows[0].items()},
+        {
+            k: (dims[v.ndim], torch.stack([r[k] for r in rows]).numpy(force=True))
+            for k, v in rows[0].items()
+        },
         {"basin": basins["basin"], "attribute": basins["attribute"]},
     )

@@ -14,7 +14,8 @@ from thalweg.basins.inverse.settings import Inverse, LossWeights
 from thalweg.basins.splits import Split, known
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
-from thalweg.nn.training import Weights, export
+from thalweg.nn.training import export
+from thalweg.weights import Weights
 
 DRAWS = 30
 FURTHER_STEPS = 0.25  # of the first training's

@@ -68,3 +68,8 @@ def regrid(field: np.ndarray, depths: np.ndarray, wanted: np.ndarray) -> np.ndar
 def on_grid(profiles: pd.DataFrame, days: pd.Index, depths: np.ndarray) -> np.ndarray:
     """(day, depth) from a table with days as its index and depths as its columns."""
     return regrid(profiles.loc[days].to_numpy(), profiles.columns.to_numpy(float), depths)
+
+
+def lake_year(days: pd.DatetimeIndex, coldest_day: int) -> np.ndarray:
+    """The year in which each day's cycle began, at the coldest time, in either hemisphere."""
+    return (days - pd.Timedelta(days=coldest_day)).year.to_numpy()

@@ -10,8 +10,9 @@ import pandas as pd
 from thalweg.column import DENSEST, stabilise
 from thalweg.errors import InputError
 from thalweg.lake.default import correction, noise
-from thalweg.lake.default.casts import Casts, on_grid, regrid
+from thalweg.lake.default.casts import Casts, lake_year, on_grid, regrid
 from thalweg.lake.default.physics import NAMES, Physics
+from thalweg.progress import progress
 
 MIN_DATES = 6
 HARMONICS = 2
@@ -97,12 +98,13 @@ def fit(
     days, cast = np.unique(casts.day, return_inverse=True)
     check_dates(casts)
     climate, weather = climate_of(weather), weather.iloc[: days[-1] + 1]
-    folds = casts.folds(lake_year(pd.DatetimeIndex(weather.index), climate))
+    folds = casts.folds(lake_year(pd.DatetimeIndex(weather.index), coldest_day(climate)))
 
     physics = Physics(weather, climate, depths[-1])
     overall = physics.calibrate(casts, np.zeros(len(NAMES)), ITERATIONS)
+    each = progress(np.unique(folds), "Holding out years")
     columns = np.stack(
-        [physics.calibrate(casts[folds != f], overall, FOLD_ITERATIONS) for f in np.unique(folds)]
+        [physics.calibrate(casts[folds != f], overall, FOLD_ITERATIONS) for f in each]
     )
     # Each day as the column that was not fitted to its fold gives it.
     fold_of_day = np.zeros(len(weather), int)
@@ -141,11 +143,6 @@ def check_dates(casts: Casts) -> None:
 def coldest_day(climate: pd.DataFrame) -> int:
     """In days from 1 January; negative in the last two months."""
     return (int(np.argmin(climate["air_temperature"])) + 60) % 365 - 60
-
-
-def lake_year(days: pd.DatetimeIndex, climate: pd.DataFrame) -> np.ndarray:
-    """The year in which each day's cycle began, at the coldest time, in either hemisphere."""
-    return (days - pd.Timedelta(days=coldest_day(climate))).year.to_numpy()
 
 
 def climate_of(weather: pd.DataFrame) -> pd.DataFrame:

@@ -3,18 +3,18 @@
 from datetime import date
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from thalweg.lake import stratification
-from thalweg.lake.default.model import lake_year
-from thalweg.lake.default.study import Arrays, drivers, runs_of
+from thalweg.lake.default.model import coldest_day
+from thalweg.lake.default.study import drivers, runs_of
 from thalweg.lake.summary import summarise
+from thalweg.weights import Weights
 
 
 def sample(
     lake: xr.Dataset,
-    weights: Arrays,
+    weights: Weights,
     test_from: date,
     with_glm: bool,
     samples: int,
@@ -33,21 +33,14 @@ def sample(
 
 
 def section(
-    lake: xr.Dataset, weights: Arrays, test_from: date, samples: int, name: str
+    lake: xr.Dataset, weights: Weights, test_from: date, samples: int, name: str
 ) -> xr.Dataset:
     """The first run on every test day: its profiles, thermocline and seasons of stratification."""
     model, days = runs_of(weights)[0], np.flatnonzero(lake["time"] >= np.datetime64(test_from))
-    central, test = (
-        model.central(*drivers(lake, with_glm="glm" in lake))[days],
-        lake.isel(time=days),
-    )
+    central, test = model.central(*drivers(lake, "glm" in lake))[days], lake.isel(time=days)
     drawn = model.noise.sample(central, days, model.depths, samples, seed=0)
-    times = pd.DatetimeIndex(test["time"].values, name="time")
-    thermocline = stratification.thermocline_table(central, drawn, model.depths).set_axis(times)
-    year = lake_year(times, model.climate)
-    parts = [
-        xr.Dataset({"observed": test["temperature"], "central": (("time", "depth"), central)}),
-        thermocline.add_prefix("thermocline_").to_xarray(),
-        stratification.seasons(central, drawn, times, year).to_xarray(),
-    ]
-    return xr.merge(parts, join="exact").assign_attrs(lake=name)
+    derived = stratification.derived(
+        central, drawn, test.indexes["time"], model.depths, coldest_day(model.climate)
+    )
+    profiles = {"observed": test["temperature"], "central": (("time", "depth"), central)}
+    return derived.assign(profiles).assign_attrs(lake=name)

@@ -10,13 +10,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from thalweg.durations import DAY
 from thalweg.errors import InputError
 from thalweg.runoff import search
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.kernels import Kernel, convolve
 from thalweg.runoff.options import MAX_ORDER, ModpodsOptions
 from thalweg.runoff.polynomial import integrate
-from thalweg.runoff.record import DAY, step_of, wound_up_flow
+from thalweg.runoff.record import step_of, wound_up_flow
 
 MIN_SLOPES = 50
 STABILITY_MARGIN = 1e-6  # the top coefficient of q, scaled, lies at least this far below zero

@@ -1,0 +1,48 @@
+"""The report: one HTML file that holds its pictures and its tables."""
+
+import base64
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from thalweg.pipeline.digest import checksum
+from thalweg.report.summary import read_as_written
+
+
+def page(
+    template: Path,
+    captions: Path,
+    results: list[Path],
+    data: list[Path],
+    parameters: dict[str, Any],
+    demo: bool,
+) -> str:
+    """`captions` has a section for each folder of `results`, and sets what is shown in which
+    order. `data` are the raw files."""
+    found = {(file.parent.name, file.name): file for file in results}
+    sections = {}
+    for folder, section in tomllib.loads(captions.read_text(encoding="utf-8")).items():
+        shown = [
+            _exhibit(found[folder, name], caption)
+            for name, caption in section["captions"].items()
+            if (folder, name) in found
+        ]
+        if shown:
+            sections[folder] = section | {"exhibits": shown}
+    engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return engine.from_string(template.read_text(encoding="utf-8")).render(
+        sections=sections,
+        parameters=yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None),
+        checksums={file.as_posix(): checksum(file) for file in data},
+        demo=demo,
+    )
+
+
+def _exhibit(file: Path, caption: str) -> dict[str, Any]:
+    exhibit = {"file": file.as_posix(), "caption": caption}
+    if file.suffix == ".png":
+        return exhibit | {"picture": base64.b64encode(file.read_bytes()).decode()}
+    return exhibit | {"table": read_as_written(file)}

@@ -1,0 +1,47 @@
+"""The studies side by side: their headline scores and their calibration."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from thalweg.report.names import label
+from thalweg.report.style import COLOURS, panels, styled
+
+MOST_COLUMNS = 3
+
+
+def summarise(overviews: list[Path], calibrations: list[Path]) -> dict[str, Any]:
+    """From each study's two tables, which lie in a folder of its name."""
+    tables = {file.parent.name.title(): read_as_written(file) for file in overviews}
+    curves = {
+        file.parent.name.title(): pd.read_csv(file, converters={"data": str})
+        for file in calibrations
+    }
+    return {
+        "headline": pd.concat(tables, names=["Study"]).reset_index("Study"),
+        "calibration": _calibration(pd.concat(curves, names=["study"]).reset_index("study")),
+    }
+
+
+def read_as_written(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, dtype=str, keep_default_na=False)
+
+
+@styled
+def _calibration(curves: pd.DataFrame) -> Figure:
+    groups = curves.groupby(["study", "data"], sort=False)
+    columns = min(len(groups), MOST_COLUMNS)
+    figure, axes = panels(-(-len(groups) // columns), columns, size=(3.2, 3))
+    for ax, ((study, data), group) in zip(axes.flat, groups, strict=False):
+        ax.plot([0, 100], [0, 100], "k:", linewidth=0.8)
+        for model, curve in group.groupby("model", sort=False):
+            style = {"color": COLOURS[str(model)], "linewidth": 2.2 if model == "thalweg" else 1}
+            ax.plot(100 * curve["nominal"], 100 * curve["inside"], label=label(str(model)), **style)
+        ax.set(xlabel="Central interval (%)", ylabel="Observations inside (%)")
+        ax.set_title(f"{study}: {data}")
+        ax.legend(fontsize="x-small", labelspacing=0.15, loc="upper left")
+    for unused in axes.flat[len(groups) :]:
+        unused.remove()
+    return figure
