@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +11,8 @@ from thalweg.basins.api import SHIPPED
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.cli.main import main
 from thalweg.errors import InputError
+
+SAVED = Path(__file__).with_name("saved")
 
 
 def table_of(many, index):
@@ -34,7 +39,9 @@ def folder(many, gauge, tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
 @pytest.mark.parametrize("model", ["thalweg", "bim_ubl"])
 def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, capsys):
-    main(f"basins fit basins -o model --model {model} --members 2 --steps 3")
+    main(f"basins fit basins -o model --model {model} --members 3 --steps 3 --until 2002-08")
+    assert "after the fitted period: nse" in capsys.readouterr().out
+    assert (folder / "model.png").exists()
     main("basins attributes model gauge.csv -o attributes.csv")
     found = pd.read_csv("attributes.csv", index_col="attribute")
     assert list(found) == ["value", "lower", "upper"]
@@ -48,6 +55,15 @@ def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, caps
     assert "After 2002-12-31: nse" in capsys.readouterr().out
     with pytest.raises(InputError, match="for `thalweg basins`"):
         runoff.load("model")
+
+
+@pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
+@pytest.mark.parametrize("name", ["thalweg", "bim"])
+def test_models_of_format_1_still_give_their_results(gauge, name):
+    model = basins.load(SAVED / f"{name}.safetensors")
+    expected = json.loads((SAVED / "results.json").read_text())[name]
+    assert model.attributes(gauge)["value"].to_dict() == pytest.approx(expected["attributes"], 0.02)
+    assert model.predict(gauge)["flow"].iloc[-1] == pytest.approx(expected["last_flow"], 0.02)
 
 
 def test_a_basin_without_its_table_is_named(folder):

@@ -6,6 +6,7 @@ import pytest
 
 from thalweg.data import series
 from thalweg.data.layouts import Spelling
+from thalweg.data.tables import read_table
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
 
@@ -94,6 +95,7 @@ def test_units_are_converted():
         ("11 02:00", "11 01:00", r"row 4: .*occurs twice"),
         ("11 02:00", "11 02:10", r"row 4: .*the usual step is"),
         ("2021-03-11 02:00:00", "noon", r"row 4: 'noon' is not a time"),
+        ("2021-03-11 00:00:00", "44266.0", r"row 2: '44266.0' is a spreadsheet's day number"),
         ("time,Rain,Air", "time,Rain,Air,Rain", r"several columns named 'Rain'"),
     ],
 )
@@ -130,6 +132,12 @@ def test_clock_changes_need_the_zone(saved, start, form):
 def test_days_are_regular_across_a_clock_change():
     days = pd.date_range("2021-03-01", periods=72, tz="Europe/Amsterdam")
     assert (read(CLEAN.set_axis(days)).index == days.tz_localize(None)).all()
+
+
+@pytest.mark.parametrize("row", ["Mill,Mill Brook,,", "Mill,Mill Brook,NA,n/a"])
+def test_a_first_row_without_numbers_is_not_taken_for_units(saved, row):
+    file = saved(f"basin,name,area,slope\n{row}\nOak,Oak Creek,3,0.1\n")
+    assert read_table(file, ["basin"]).column("basin").tolist() == ["Mill", "Oak"]
 
 
 def test_until_includes_the_whole_day():

@@ -11,8 +11,8 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     assert {"nse", "kge", "coverage", "crps"} <= scores["modpods"].keys()
 
     project.set("runoff.modpods.trials", 7)
-    assert project.plan("all") == {}
+    assert project.plan("runoff") == {}
     project.edit("src/thalweg/runoff/plots.py", "lag / 30", "lag / 20")
-    assert project.plan("all") == {"runoff_figures": 1}
+    assert project.plan("runoff") == {"runoff_figures": 1}
     project.edit("src/thalweg/runoff/stores.py", "SLEET = 2.0", "SLEET = 3.0")
-    assert project.plan("all") == ONE_MODEL
+    assert project.plan("runoff") == ONE_MODEL

@@ -1,10 +1,11 @@
 """Attributes and flow for users' own basins."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +18,19 @@ from thalweg.basins.intervals import errors_of
 from thalweg.basins.inverse import sample as inverse_sample
 from thalweg.basins.prepare import benchmark_attributes
 from thalweg.data.basin_tables import Units, read_basin, read_folder
-from thalweg.data.layouts import Decimal, Spelling
+from thalweg.data.choices import Decimal
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.limits import check_sample_count
-from thalweg.uq.flow import score_flow
+from thalweg.uq.flow import PREDICTED, listed, score_last
 from thalweg.uq.intervals import interval
+from thalweg.uq.residuals import Errors
 from thalweg.weights import Weights
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
 BOUNDS = ["lower", "upper"]
@@ -49,6 +55,7 @@ class Model:
     contents: bundle.Contents
     inverse: Weights
     members: list[Weights]
+    estimates: xr.Dataset | None = None  # of the basins that it was fitted to; not saved
 
     def attributes(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
         """`value`, `lower` and `upper` by attribute. Warns if the basin is unusual."""
@@ -61,7 +68,7 @@ class Model:
         """As `attributes`, with `samples` too, and whether the basin is `unusual`."""
         check_sample_count(samples, 1000 * len(self.contents.attributes))
         used, _, _ = _read(gauge, gaps=True, **options)
-        return self._estimate(used, samples).isel(basin=0, drop=True)
+        return _warned(self._estimate(used, samples)).isel(basin=0, drop=True)
 
     def predict(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
         """`flow`, `lower` and `upper` on every day, in the gauge's unit. Observed flow serves to
@@ -78,33 +85,36 @@ class Model:
         """As `predict`, with `samples` hydrographs too."""
         used, later, unit = _read(gauge, gaps=False, **options)
         check_sample_count(samples, used.sizes["time"])
-        basin = xr.concat([used, later.assign(flow=later["flow"] * np.nan)], "time")
-        flow, extra = self._simulate(used, basin)
-        errors = errors_of(flow, basin["flow"].values[0], self.contents.widening)
-        predicted = dict(zip(["flow", *BOUNDS], [flow, *errors.interval(flow, extra)], strict=True))
-        drawn = errors.sample(flow, extra, samples, np.random.default_rng(seed))
-
-        result = xr.Dataset({k: ("time", v) for k, v in predicted.items()}, {"time": basin["time"]})
+        (predicted, errors, extra), *_ = self._predict(used, later)
+        drawn = errors.sample(predicted["flow"], extra, samples, np.random.default_rng(seed))
+        days = used.indexes["time"].append(later.indexes["time"])
+        result = xr.Dataset({k: ("time", v) for k, v in predicted.items()}, {"time": days})
         result = result.assign(samples=(("sample", "time"), drawn)) / unit
-        if later["flow"].count() > 1 and later["flow"].std() > 0:
-            unused = {name: values[used.sizes["time"] :] for name, values in predicted.items()}
-            result.attrs = score_flow(unused, later["flow"].values[0])
-        return result
+        return result.assign_attrs(score_last(predicted, later["flow"].values[0]))
+
+    def plot(self) -> "Figure":
+        """Estimated against observed attributes, for the basins that `fit` was given."""
+        from thalweg.basins.plots import estimates_against_truth
+
+        if self.estimates is None:
+            raise InputError("a loaded model has no basins to plot")
+        return estimates_against_truth(self.estimates, self.contents.kind)
 
     def save(self, path: Path | str) -> None:
         bundle.save(Path(path), self.contents, self.inverse, self.members)
 
     def __repr__(self) -> str:
-        names = self.contents.attributes
-        text = (
-            f"{self.contents.kind}: {len(names)} attributes, {len(self.members)} forward networks"
-        )
-        if self.contents.inverse:
-            return text
-        errors = (self.inverse["out_of_fold"] - self.inverse["processes.y"].T) ** 2
-        skill = 1 - np.mean(errors, axis=0, where=self.inverse["processes.missing"].T == 0)
-        table = pd.DataFrame({"attribute": names, "NSE on held-out basins": skill})
-        return f"{text}\n\n{table.to_markdown(index=False, floatfmt='.2f', tablefmt='simple')}"
+        contents, inverse = self.contents, self.inverse
+        names, count = contents.attributes, len(self.members)
+        parts = [f"{contents.kind}: {len(names)} attributes, {count} forward networks"]
+        if not contents.inverse:
+            errors = (inverse["out_of_fold"] - inverse["processes.y"].T) ** 2
+            skill = 1 - np.mean(errors, axis=0, where=inverse["processes.missing"].T == 0)
+            table = pd.DataFrame({"attribute": names, "NSE on held-out basins": skill})
+            parts.append(table.to_markdown(index=False, floatfmt=".2f", tablefmt="simple"))
+        if contents.scores:
+            parts.append(f"Median flow after the fitted period: {listed(contents.scores)}")
+        return "\n\n".join(parts)
 
     def _estimate(self, basin: xr.Dataset, samples: int) -> xr.Dataset:
         basin = basin.assign_coords(attribute=self.contents.attributes)
@@ -115,27 +125,38 @@ class Model:
             for name, values in zip(BOUNDS, bounds, strict=True):
                 found[name] = ("basin", "attribute"), values
             return found.isel(sample=slice(samples))
-        found = inference.sample(basin, self.inverse, samples)
-        if found["unusual"].item():
-            message = "this basin is unlike those that the model knows, so its intervals are wider"
-            warnings.warn(f"{message}; check its units too", UnusualBasinWarning, stacklevel=3)
-        return found
+        return inference.sample(basin, self.inverse, samples)
 
-    def _simulate(self, used: xr.Dataset, basin: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+    def _predict(
+        self, used: xr.Dataset, later: xr.Dataset
+    ) -> Iterator[tuple[dict[str, np.ndarray], Errors, np.ndarray]]:
+        """For each basin: `flow`, `lower` and `upper` on all days, and the errors behind them."""
+        blank = later.assign(flow=later["flow"] * np.nan)
+        basins = xr.concat([used, blank], "time", data_vars="minimal")
+        for flow, extra, seen in zip(
+            *self._simulate(used, basins), basins["flow"].values, strict=True
+        ):
+            errors = errors_of(flow, seen, self.contents.widening)
+            yield (
+                dict(zip(PREDICTED, [flow, *errors.interval(flow, extra)], strict=True)),
+                errors,
+                extra,
+            )
+
+    def _simulate(self, used: xr.Dataset, basins: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
         """The members' mean flow, and what sampled attributes add to its error. The default
         model's errors are calibrated without that."""
-        estimates = self._estimate(used, DRAWS)
-
-        def mean_flow(inputs: forward.Inputs) -> np.ndarray:
-            return np.mean([forward.simulate(m, inputs)[0] for m in self.members], 0, dtype=float)
-
+        estimates = _warned(self._estimate(used, DRAWS))
         if not self.contents.inverse:
-            flow = mean_flow(hybrid.inputs(basin, embed(used), estimates["value"].values))
+            inputs = hybrid.inputs(basins, embed(used), estimates["value"].values)
+            flow = hybrid.simulate(self.members, inputs).mean(axis=0, dtype=float)
             return flow, np.zeros_like(flow)
-        flow, *drawn = (
-            mean_flow(plain.inputs(basin, plain.static_inputs(basin, "", estimates, draw=draw)))
-            for draw in [None, *range(DRAWS)]
-        )
+
+        def mean_flow(draw: int | None) -> np.ndarray:
+            inputs = plain.inputs(basins, plain.static_inputs(basins, "", estimates, draw=draw))
+            return np.mean([forward.simulate(m, inputs) for m in self.members], 0, dtype=float)
+
+        flow, *drawn = map(mean_flow, [None, *range(DRAWS)])
         return flow, np.sqrt(np.square(drawn - flow).mean(axis=0))
 
 
@@ -151,7 +172,8 @@ def fit(
     decimal: Decimal | None = None,
 ) -> Model:
     """Train on a folder, or on a dataset with the weather and `flow` by `basin` and `time` and
-    with `attributes` by `basin` and `attribute`. `forcing` is for a CAMELS-US folder."""
+    with `attributes` by `basin` and `attribute`. `forcing` is for a CAMELS-US folder. Flows
+    after `until` are scored and not fitted."""
     if members < 1 or (steps is not None and steps < 1):
         raise InputError("members and steps must be at least 1")
     if not isinstance(basins, xr.Dataset):
@@ -159,9 +181,14 @@ def fit(
             Path(basins), Spelling(time_format=time_format, decimal=decimal), forcing
         )
     basins = benchmark_attributes(basins).transpose("basin", ...)
-    basins = basins.isel(time=slice(until_row(basins.indexes["time"], until)))
-    _check_record(basins)
-    return Model(*assemble(basins, model, members, steps))
+    used, later = _split(basins, until)
+    fitted = Model(*assemble(used, model, members, steps))
+    if not later["flow"].count():
+        return fitted
+    predictions = zip(fitted._predict(used, later), later["flow"].values, strict=True)
+    medians = pd.DataFrame(score_last(found[0], flow) for found, flow in predictions).median()
+    scores = medians[np.isfinite(medians)].to_dict()
+    return replace(fitted, contents=fitted.contents.model_copy(update={"scores": scores}))
 
 
 def load(model: Path | str) -> Model:
@@ -186,10 +213,21 @@ def _read(
     basin = read_basin(
         gauge, Units(**units), Spelling(time_format=time_format, decimal=decimal), gaps
     )
-    end = until_row(basin.indexes["time"], until)
-    used = basin.isel(time=slice(end))
+    return *_split(basin, until), Units(**units).flow_in_mm()
+
+
+def _split(basins: xr.Dataset, until: str | date | None) -> tuple[xr.Dataset, xr.Dataset]:
+    end = until_row(basins.indexes["time"], until)
+    used = basins.isel(time=slice(end))
     _check_record(used)
-    return used, basin.isel(time=slice(end, None)), Units(**units).flow_in_mm()
+    return used, basins.isel(time=slice(end, None))
+
+
+def _warned(estimates: xr.Dataset) -> xr.Dataset:
+    if estimates.sizes["basin"] == 1 and "unusual" in estimates and estimates["unusual"].item():
+        message = "this basin is unlike those that the model knows, so its intervals are wider"
+        warnings.warn(f"{message}; check its units too", UnusualBasinWarning, stacklevel=3)
+    return estimates
 
 
 def _check_record(basins: xr.Dataset) -> None:

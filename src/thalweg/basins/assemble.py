@@ -2,10 +2,9 @@
 
 import pkgutil
 
-import numpy as np
 import xarray as xr
 
-from thalweg.basins import forward, hybrid, inference, plain
+from thalweg.basins import hybrid, inference, plain
 from thalweg.basins.bundle import Contents, Kind
 from thalweg.basins.embedding import embed, withheld
 from thalweg.basins.forward_settings import Forward, SmallForward
@@ -24,8 +23,9 @@ MIN_STEPS = 500
 
 def assemble(
     basins: xr.Dataset, kind: Kind, members: int, steps: int | None
-) -> tuple[Contents, Weights, list[Weights]]:
-    """`steps` is for each network; by default fewer data get fewer."""
+) -> tuple[Contents, Weights, list[Weights], xr.Dataset]:
+    """The model's parts, and its estimates beside the `observed` attributes. `steps` is for each
+    network; by default fewer data get fewer."""
     names = basins["attribute"].values.tolist()
 
     def steps_for(usual: int) -> int:
@@ -36,9 +36,11 @@ def assemble(
         settings = Forward(steps=steps_for(Forward().steps))
         networks = [hybrid.fit(basins, embedded, member, settings) for member in range(members)]
         inputs = hybrid.inputs(basins, embedded, basins["attributes"].values)
-        fitted = np.mean([forward.simulate(network, inputs) for network in networks], axis=0)
+        fitted = hybrid.simulate(networks, inputs).mean(axis=0)
         widening = find_widening(fitted, basins["flow"].values, withheld(basins))
-        return Contents(kind=kind, attributes=names, widening=widening), inverse, networks
+        contents = Contents(kind=kind, attributes=names, widening=widening)
+        estimates = inference.sample(basins, inverse, 1, "all")
+        return contents, inverse, networks, estimates.assign(observed=basins["attributes"])
 
     layer, published = layer_of(kind), Inverse(steps=steps_for(Inverse().steps))
     inverse = inverse_fit.fit(basins, {}, layer, "all", 0, published)
@@ -47,7 +49,8 @@ def assemble(
     estimates = inverse_sample.sample(basins, inverse, layer, 30, published)
     small = SmallForward(steps=steps_for(SmallForward().steps))
     networks = [plain.fit(basins, kind, "all", m, small, estimates) for m in range(members)]
-    return Contents(kind=kind, attributes=names, inverse=published), inverse, networks
+    contents = Contents(kind=kind, attributes=names, inverse=published)
+    return contents, inverse, networks, estimates.assign(observed=basins["attributes"])
 
 
 def layer_of(kind: Kind) -> type[Layer]:

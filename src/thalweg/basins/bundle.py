@@ -16,12 +16,14 @@ Kind = Literal["thalweg", "kgssl", "bim", "vae", "concrete_dropout", "kgssl_ubl"
 
 
 class Contents(Settings):
-    """`widening` is the factor on a gauge's errors where its flow was not fitted."""
+    """`widening` is the factor on a gauge's errors where its flow was not fitted. `scores`
+    are the basins' medians after `until`, if there were flows to score."""
 
     kind: Kind
     attributes: list[str]
     widening: float = 1
     inverse: Inverse | None = None
+    scores: dict[str, float] = {}
 
 
 def save(path: Path, contents: Contents, inverse: Weights, members: list[Weights]) -> None:

@@ -15,9 +15,10 @@ from thalweg.nn.sequence import LSTM, Standardise, flushed_denormals, seeded, wi
 from thalweg.nn.training import export, restore, train
 from thalweg.weights import Weights
 
-SCORED_DAYS = 240  # of a window; scoring many, not the last alone, is what makes training cheap
+SCORED_DAYS = 270  # of a window; scoring many, not the last alone, is what makes training cheap
 CODE = 16  # numbers that the static inputs are reduced to
 QUIET = 0.1  # mm/day added to a basin's deviation, so that a dry stream's errors do not dominate
+STEEPNESS = 0.2  # of the output, so that bounded cells can reach a flood
 BASINS_AT_ONCE = 32
 
 
@@ -44,7 +45,8 @@ class Network(nn.Module):
         states = self.lstm(torch.cat([daily, code], dim=-1))[0]
         if dropout:
             states = states * nn.functional.dropout(torch.ones_like(states[0]), dropout)
-        return self.head(states)[..., 0]
+        output = self.head(states)[..., 0]
+        return output + STEEPNESS * output * output.abs()
 
 
 def weather_inputs(basins: xr.Dataset) -> Tensor:
@@ -91,8 +93,7 @@ def fit(
 
 @torch.no_grad()
 def simulate(weights: Weights, inputs: Inputs) -> np.ndarray:
-    """(basin, time) in mm/day. A network of fewer daily inputs takes the first ones."""
-    inputs = inputs._replace(daily=inputs.daily[..., : len(weights["daily_scale.mean"])])
+    """(basin, time) in mm/day."""
     with seeded(0):
         units = weights["head.weight"].shape[1]
         network = Network(inputs.daily.shape[-1], inputs.static.shape[-1], units)

@@ -1,4 +1,8 @@
-"""The default forward model: LSTMs that are also given the run of each basin's own equation."""
+"""The default forward model: LSTMs joined with the run of each basin's own equation.
+
+Most members see the weather alone, and their flow is averaged with the equation's. Every third is
+given the equation's run as an input instead. Unlike members err differently, so their mean gains.
+"""
 
 from pathlib import Path
 
@@ -9,11 +13,16 @@ import xarray as xr
 from thalweg.basins import bucket, forward
 from thalweg.basins.embedding import without_withheld
 from thalweg.basins.forward_settings import Forward
+from thalweg.basins.variables import WEATHER
 from thalweg.weights import Weights
+
+EQUATION_SHARE = 0.2
+WEATHER_INPUTS = len(WEATHER) + 1
 
 
 def inputs(basins: xr.Dataset, embedded: xr.Dataset, attributes: np.ndarray) -> forward.Inputs:
-    """From the weather in `basins`; their flow is not read."""
+    """From the weather in `basins`; their flow is not read. The equation's flow comes right after
+    the weather."""
     unit = torch.tensor(embedded["deviation"].values + forward.QUIET, dtype=torch.float32)
     states = torch.tensor(bucket.simulate(basins, embedded))
     flow, water, runoff, _ = states.unbind(-1)
@@ -33,6 +42,23 @@ def fit(
 ) -> Weights:
     flow = without_withheld(basins)["flow"].values
     given = inputs(basins, embedded, basins["attributes"].values)
-    if member % 2:  # from the weather alone: unlike members err differently, so their mean gains
-        given = given._replace(daily=forward.weather_inputs(basins))
-    return forward.fit(given, flow, member, settings, checkpoint)
+    return forward.fit(
+        given if member % 3 == 2 else _weather(given), flow, member, settings, checkpoint
+    )
+
+
+def simulate(members: list[Weights], given: forward.Inputs) -> np.ndarray:
+    """(member, basin, time) in mm/day."""
+    equation = (given.unit[:, None] * given.daily[..., WEATHER_INPUTS]).numpy(force=True)
+
+    def flow_of(member: Weights) -> np.ndarray:
+        if len(member["daily_scale.mean"]) > WEATHER_INPUTS:
+            return forward.simulate(member, given)
+        learnt = forward.simulate(member, _weather(given))
+        return learnt + EQUATION_SHARE * (equation - learnt)
+
+    return np.stack(list(map(flow_of, members)))
+
+
+def _weather(given: forward.Inputs) -> forward.Inputs:
+    return given._replace(daily=given.daily[..., :WEATHER_INPUTS])

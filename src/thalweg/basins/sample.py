@@ -23,7 +23,7 @@ def sample_default(
 
     def simulate(period: xr.Dataset) -> np.ndarray:
         inputs = hybrid.inputs(period.drop_vars("flow"), embedded, training["attributes"].values)
-        return np.stack([forward.simulate(member, inputs) for member in members])
+        return hybrid.simulate(members, inputs)
 
     fitted, tested = simulate(training).mean(axis=0), simulate(test)
     widening = find_widening(fitted, training["flow"].values, withheld(training))

@@ -8,8 +8,10 @@ from cyclopts import App, Parameter
 from cyclopts.validators import Number
 
 from thalweg import basins
-from thalweg.cli.files import READ_SUFFIXES, TABLE_SUFFIXES, check_output, keeps_samples, write
-from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
+from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.data.choices import READ_SUFFIXES, FlowUnit, Forcing
+from thalweg.nn.device import on_device
 
 app = App(name="basins", help="A basin's attributes from its weather and flow, and flow from them.")
 
@@ -29,7 +31,7 @@ class Gauge:
         The last day whose flow is used, such as 2020-12-31.
     """
 
-    flow_unit: Literal["mm/day", "m3/s", "L/s", "cfs"] = "mm/day"
+    flow_unit: FlowUnit = "mm/day"
     area: Annotated[float | None, Parameter(validator=Number(gt=0))] = None
     until: str | None = None
     time_format: TimeFormat = None
@@ -51,9 +53,11 @@ def fit(
     until: str | None = None,
     members: int = 3,
     steps: int | None = None,
-    forcing: Literal["maurer_extended", "maurer", "daymet", "nldas"] = "maurer_extended",
+    forcing: Forcing = "maurer_extended",
     time_format: TimeFormat = None,
     decimal: Decimal = None,
+    plot: bool = True,
+    device: Device = "cpu",
 ) -> None:
     """Train on many basins. To try thalweg on one gauge, use the model `camels` instead.
 
@@ -66,27 +70,29 @@ def fit(
     model
         The default, or one of the paper's.
     until
-        The last day to train on, such as 2020-12-31.
+        The last day to train on, such as 2020-12-31. The rest is scored.
     members
         How many forward networks to average.
     steps
         Gradient steps for each network; by default, as many as the data warrant.
     forcing
         Which weather of a CAMELS-US folder to use.
+    plot
+        Draw estimated against observed attributes in OUTPUT.png.
     """
     check_output(output, *(f for f in folder.rglob("*") if f.suffix.lower() in READ_SUFFIXES))
-    fitted = basins.fit(
-        folder,
-        model=model,
-        until=until,
-        members=members,
-        steps=steps,
-        forcing=forcing,
-        time_format=time_format,
-        decimal=decimal,
-    )
-    fitted.save(output)
-    print(f"{fitted}\nWrote {output}")
+    with on_device(device):
+        fitted = basins.fit(
+            folder,
+            model=model,
+            until=until,
+            members=members,
+            steps=steps,
+            forcing=forcing,
+            time_format=time_format,
+            decimal=decimal,
+        )
+    finish_fit(fitted, output, plot)
 
 
 @app.command
@@ -98,6 +104,7 @@ def attributes(
     output: Output,
     samples: Samples = 100,
     reading: Gauge = AS_CAMELS,
+    device: Device = "cpu",
 ) -> None:
     """Infer a basin's attributes, with their central 95% intervals.
 
@@ -112,10 +119,11 @@ def attributes(
     """
     check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
     fitted = basins.load(model)
-    if keeps_samples(output):
-        write(fitted.sample_attributes(gauge, samples, **asdict(reading)), output)
-    else:
-        write(fitted.attributes(gauge, **asdict(reading)), output)
+    with on_device(device):
+        if keeps_samples(output):
+            write(fitted.sample_attributes(gauge, samples, **asdict(reading)), output)
+        else:
+            write(fitted.attributes(gauge, **asdict(reading)), output)
 
 
 @app.command
@@ -128,6 +136,7 @@ def predict(
     samples: Samples = 100,
     seed: Seed = 0,
     reading: Gauge = AS_CAMELS,
+    device: Device = "cpu",
 ) -> None:
     """Simulate a basin's flow on every day, with its central 95% interval.
 
@@ -142,11 +151,14 @@ def predict(
     """
     check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
     fitted, options = basins.load(model), asdict(reading)
-    flows = (
-        fitted.sample(gauge, samples, seed, **options)
-        if keeps_samples(output)
-        else fitted.predict(gauge, **options)
-    )
+    with on_device(device):
+        flows = (
+            fitted.sample(gauge, samples, seed, **options)
+            if keeps_samples(output)
+            else fitted.predict(gauge, **options)
+        )
     write(flows, output)
     if flows.attrs:
-        print(f"After {reading.until}:", ", ".join(f"{k} {v:.3f}" for k, v in flows.attrs.items()))
+        from thalweg.uq.flow import listed
+
+        print(f"After {reading.until}: {listed(flows.attrs)}")

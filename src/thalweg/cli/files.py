@@ -1,7 +1,7 @@
 """The files that commands write."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from thalweg.atomic import staged
 from thalweg.errors import InputError
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TABLE_SUFFIXES = (".csv", ".nc")
-READ_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".nc")
 
 
 def check_output(output: Path, *inputs: Path, suffixes: tuple[str, ...] = ()) -> None:
@@ -38,11 +37,32 @@ def write(result: "pd.DataFrame | xr.Dataset | Figure", output: Path) -> None:
 
     with staged(output) as draft:
         if isinstance(result, pd.DataFrame):
-            (result.rename(index=as_text) if result.index.name == "attribute" else result).to_csv(
-                draft
-            )
+            _write_csv(result.reset_index(), draft)
         elif isinstance(result, xr.Dataset):
             result.to_netcdf(draft)
         else:
             result.savefig(draft, dpi=130)
     print(f"Wrote {output}")
+
+
+def finish_fit(model: Any, output: Path, plot: bool) -> None:
+    model.save(output)
+    print(f"{model}\nWrote {output}")
+    if plot:
+        write(model.plot(), output.with_name(f"{output.name}.png"))
+
+
+def _write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """By Arrow, which is ten times as fast as pandas."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    if "attribute" in table:
+        table["attribute"] = table["attribute"].map(as_text)
+    if "time" in table:
+        times = table["time"].dt
+        if (times.normalize() == table["time"]).all():
+            table["time"] = times.tz_localize(None).astype("date32[pyarrow]")
+        elif not times.microsecond.any():
+            table["time"] = times.as_unit("s")
+    csv.write_csv(pa.table(table), path, csv.WriteOptions(quoting_header="none"))

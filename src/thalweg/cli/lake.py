@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from thalweg import lake
-from thalweg.cli.files import TABLE_SUFFIXES, check_output, keeps_samples, write
-from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
+from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.data.choices import TemperatureUnit
+from thalweg.nn.device import on_device
 
 app = App(name="lake", help="Temperature profiles for every day, each physically stable.")
 
@@ -27,11 +29,12 @@ def fit(
     until: str | None = None,
     model: Literal["thalweg", "lstm", "pgl", "pga"] = "thalweg",
     column: dict[str, str] | None = None,
-    temperature_unit: Literal["C", "F", "K"] = "C",
+    temperature_unit: TemperatureUnit = "C",
     timezone: str | None = None,
     time_format: TimeFormat = None,
     decimal: Decimal = None,
     plot: bool = True,
+    device: Device = "cpu",
 ) -> None:
     """Fit a lake to its observed profiles and its weather.
 
@@ -58,25 +61,20 @@ def fit(
         Draw depth against time, with the observations, in OUTPUT.png.
     """
     check_output(output, profiles, weather, *filter(None, [process]))
-    fitted = lake.fit(
-        profiles,
-        weather,
-        process=process,
-        until=until,
-        model=model,
-        columns=column,
-        temperature_unit=temperature_unit,
-        timezone=timezone,
-        time_format=time_format,
-        decimal=decimal,
-    )
-    fitted.save(output)
-    print(f"{fitted}\nWrote {output}")
-    if plot:
-        figure = fitted.plot(
-            profiles, weather, process=process, time_format=time_format, decimal=decimal
+    with on_device(device):
+        fitted = lake.fit(
+            profiles,
+            weather,
+            process=process,
+            until=until,
+            model=model,
+            columns=column,
+            temperature_unit=temperature_unit,
+            timezone=timezone,
+            time_format=time_format,
+            decimal=decimal,
         )
-        write(figure, output.with_name(f"{output.name}.png"))
+        finish_fit(fitted, output, plot)
 
 
 @app.command
@@ -93,6 +91,7 @@ def predict(
     seed: Seed = 0,
     time_format: TimeFormat = None,
     decimal: Decimal = None,
+    device: Device = "cpu",
 ) -> None:
     """Predict every day's profile with its 95% interval, and print when the lake stratifies.
 
@@ -116,7 +115,10 @@ def predict(
     check_output(output, *inputs, suffixes=TABLE_SUFFIXES)
     if thermocline:
         check_output(thermocline, output, *inputs, suffixes=(".csv",))
-    result = lake.load(model).sample(weather, process, depths, samples, seed, time_format, decimal)
+    with on_device(device):
+        result = lake.load(model).sample(
+            weather, process, depths, samples, seed, time_format, decimal
+        )
     seasons = result.drop_dims(["time", "depth"]).to_dataframe()
     print(
         f"Stratification:\n{seasons.to_string(na_rep='')}" if len(seasons) else "Never stratified."

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
+from thalweg.data import choices
+
 Output = Annotated[Path, Parameter(alias="-o")]
 Samples = Annotated[int, Parameter(help="How many samples a .nc output holds.")]
 Seed = Annotated[int, Parameter(help="Of the samples.", validator=Number(gte=0))]
@@ -13,6 +15,7 @@ TimeFormat = Annotated[
     str | None, Parameter(help="Such as %d/%m/%Y, where the dates leave room for doubt.")
 ]
 Decimal = Annotated[
-    Literal[".", ","] | None,
+    choices.Decimal | None,
     Parameter(help="The decimal mark, where the numbers leave room for doubt."),
 ]
+Device = Annotated[Literal["cpu", "cuda"], Parameter(help="Where neural networks run.")]

@@ -6,13 +6,11 @@ from typing import Literal
 from cyclopts import App
 
 from thalweg import runoff
-from thalweg.cli.files import TABLE_SUFFIXES, check_output, keeps_samples, write
+from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+from thalweg.data.choices import DepthUnit, TemperatureUnit
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
-
-
-DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
 
 
 @app.command
@@ -31,7 +29,7 @@ def fit(
     model: Literal["thalweg", "modpods"] = "thalweg",
     rain_unit: DepthUnit = "mm",
     pet_unit: DepthUnit = "mm",
-    temperature_unit: Literal["C", "F", "K"] = "C",
+    temperature_unit: TemperatureUnit = "C",
     datum: float = 0,
     timezone: str | None = None,
     time_format: TimeFormat = None,
@@ -75,7 +73,6 @@ def fit(
     plot
         Draw the fit and the kernels in OUTPUT.png.
     """
-    picture = output.with_name(f"{output.name}.png")
     check_output(output, gauge)
     fitted = runoff.fit(
         gauge,
@@ -95,10 +92,7 @@ def fit(
         datum=datum,
         timezone=timezone,
     )
-    fitted.save(output)
-    print(f"{fitted}\nWrote {output}")
-    if plot:
-        write(fitted.plot(gauge, time_format, decimal), picture)
+    finish_fit(fitted, output, plot)
 
 
 @app.command

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,15 @@ from pydantic import Field
 from thalweg.data import series
 from thalweg.data.camels import CUBIC_FOOT, read_camels
 from thalweg.data.camels_download import parts
+from thalweg.data.choices import READ_SUFFIXES, FlowUnit
 from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource, read_table
 from thalweg.durations import DAY
 from thalweg.errors import InputError
+from thalweg.progress import progress
 from thalweg.settings import Settings
 
-FlowUnit = Literal["mm/day", "m3/s", "L/s", "cfs"]
-
 CUBIC_METRES = {"m3/s": 1, "L/s": 0.001, "cfs": CUBIC_FOOT}
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".nc")
 ATTRIBUTES_FILE, ID_COLUMN = "attributes", "basin"
 RUNOFF_RATIOS = (1e-4, 3)  # of mean flow to mean rain; CAMELS-US lies well inside
 
@@ -77,11 +75,11 @@ def read_folder(folder: Path, spelling: Spelling, forcing: str = "maurer_extende
             raise InputError(f"{camels['forcing']} has no basins; choose another with --forcing")
         return read_camels(**camels, basins=basins)
 
-    tables = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in SUFFIXES]
+    tables = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in READ_SUFFIXES]
     attributes = _read_attributes(_named(tables, ATTRIBUTES_FILE, folder), spelling)
     records = [
         read_basin(_named(tables, basin, folder), Units(), spelling, gaps=True, name=basin)
-        for basin in attributes.index
+        for basin in progress(attributes.index, "Reading basins")
     ]
     joined = xr.concat(records, "basin", join="outer")
     joined = joined.reindex(time=pd.date_range(*joined.indexes["time"][[0, -1]], unit="ns"))

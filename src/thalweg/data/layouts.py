@@ -1,12 +1,7 @@
 """How a user's files are laid out; apart from the readers, so that parameters check quickly."""
 
-from typing import Literal
-
+from thalweg.data.choices import Decimal, DepthUnit, TemperatureUnit
 from thalweg.settings import Settings
-
-Decimal = Literal[".", ","]
-DepthUnit = Literal["mm", "mm/h", "mm/day", "in", "m"]
-TemperatureUnit = Literal["C", "F", "K"]
 
 
 class Spelling(Settings):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from thalweg.data.layouts import DepthUnit, Spelling, TemperatureUnit
+from thalweg.data.choices import DepthUnit, TemperatureUnit
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import Table, TableSource, read_table
 from thalweg.data.times import read_times, regular_step, time_column
 from thalweg.durations import HOUR

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 from zipfile import BadZipFile
@@ -15,7 +14,7 @@ import pandas as pd
 import xarray as xr
 from charset_normalizer import from_path
 
-from thalweg.data.layouts import Decimal
+from thalweg.data.choices import Decimal
 from thalweg.errors import InputError
 
 MAX_BYTES = 4 * 10**9
@@ -67,7 +66,7 @@ class Table:
         """NaN for the usual words and codes for a missing value."""
         cells = {column: self.column(column) for column in columns}
         texts = self._texts(columns)
-        decimal = self.decimal(columns, decimal)
+        decimal = decimal or self._decimal_of(texts)
         parsed = {column: self._parse(column, text, decimal) for column, text in texts.items()}
         numbers = pd.DataFrame(cells | parsed).astype(float)
         for column in columns:
@@ -76,10 +75,10 @@ class Table:
         return numbers.mask(numbers.isin(MISSING_CODES))
 
     def decimal(self, columns: list[str], given: Decimal | None) -> Decimal:
+        return given or self._decimal_of(self._texts(columns))
+
+    def _decimal_of(self, texts: dict[str, pd.Series]) -> Decimal:
         """A mark is the decimal one if, anywhere, it cannot be separating thousands."""
-        if given:
-            return given
-        texts = self._texts(columns)
         with_comma = {c: text.str.contains(",", regex=False) for c, text in texts.items()}
         if not any(found.any() for found in with_comma.values()):
             return "."
@@ -151,27 +150,31 @@ def _from_workbook(path: Path, columns: Wanted) -> Table:
 
 
 def _from_text(path: Path, columns: Wanted) -> Table:
-    text = io.StringIO(str(from_path(path).best() or "").removeprefix("\ufeff"), newline=None)
-    lines = list(islice(text, LINES_ABOVE_HEADER))
-    for row, line in enumerate(lines):
+    text = str(from_path(path).best() or "").removeprefix("\ufeff")
+    lines = re.split(r"\r\n?|\n", text, maxsplit=LINES_ABOVE_HEADER)
+    for row, line in enumerate(lines[:LINES_ABOVE_HEADER]):
         for separator in SEPARATORS:
-            if _names(
-                next(csv.reader([line], delimiter=separator, skipinitialspace=True)), columns
-            ):
-                cells = pd.read_csv(
-                    # Blank lines stand in for those above, so that errors count the file's lines.
-                    io.StringIO("\n" * row + "".join(lines[row:]) + text.read()),
-                    sep=r"\s+" if separator == " " else separator,
-                    skiprows=row,
-                    header=None,
-                    dtype=str,
-                    skip_blank_lines=False,
-                    skipinitialspace=True,
-                )
-                return _below_header(str(path), cells, row + 1)
+            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if _names(header, columns):
+                # Blank lines stand in for those above, so that errors count the file's lines.
+                body = "\n".join([""] * row + lines[row:]).encode()
+                del text, lines
+                return _below_header(str(path), _cells(body, separator, row), row + 1)
     first = next((line.strip()[:200] for line in lines if line.strip()), "")
     raise InputError(
         f"{path} has no header with the columns {_listed(columns)}; it starts with {first!r}"
+    )
+
+
+def _cells(body: bytes, separator: str, header_row: int) -> pd.DataFrame:
+    return pd.read_csv(
+        io.BytesIO(body),
+        sep=r"\s+" if separator == " " else separator,
+        skiprows=header_row,
+        header=None,
+        dtype=str,
+        skip_blank_lines=False,
+        skipinitialspace=True,
     )
 
 
@@ -179,11 +182,17 @@ def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
     cells = cells.set_axis(range(header_row, header_row + len(cells))).dropna(axis=1, how="all")
     header = cells.iloc[0].fillna("").astype(str).str.strip()
     rows = cells.iloc[1:].set_axis(header, axis="columns").dropna(how="all")
-    # Loggers write a row of units below the header. A row of data has a time or a number.
-    units = (
-        pd.Series(rows.head(1).to_numpy().ravel()).astype(str).str.match(r"\W*\d+(\W|$)|.*\d{4}")
-    )
-    return Table(name, rows if units.any() else rows.iloc[1:])
+    return Table(name, rows.iloc[1:] if _starts_with_units(rows) else rows)
+
+
+def _starts_with_units(rows: pd.DataFrame) -> bool:
+    """Loggers write units below the header: no time or number, and a word where those follow."""
+    if len(rows) < 2:
+        return False
+    first, second = (_tidy(rows.iloc[i].reset_index(drop=True)) for i in range(2))
+    value = r"\W*\d+(\W|$)|.*\d{4}"
+    words_above_values = ~first.isin(MISSING_WORDS) & second.str.match(value)
+    return not first.str.match(value).any() and bool(words_above_values.any())
 
 
 def _names(cells: Any, columns: Wanted) -> bool:

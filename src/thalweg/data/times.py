@@ -1,5 +1,6 @@
 """The times in a user's table."""
 
+import re
 import warnings
 from datetime import date
 
@@ -13,6 +14,7 @@ MAX_STEPS = 50_000_000
 USUAL_NAMES = ("time", "datetime", "date time", "timestamp", "date")
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
+SERIAL_DAY = r"\d{5}([.,]\d+)?"  # its day zero differs between workbooks
 CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 
@@ -95,6 +97,8 @@ def _parse(table: Table, column: str, form: str | None, zone: str | None) -> pd.
     whole = {form: times for form, times in readings.items() if times.notna().all()}
     if not whole:
         closest = max(readings.values(), key=lambda times: times.count())
+        if re.fullmatch(SERIAL_DAY, text.iloc[0]):
+            table.refuse(column, text.notna(), "is a spreadsheet's day number; format it as a date")
         table.refuse(column, closest.isna(), "is not a time like the others; see --time-format")
     (first_form, first), *others = whole.items()
     for other_form, other in others:

@@ -13,8 +13,9 @@ import xarray as xr
 
 from thalweg import stored
 from thalweg.column import stabilise
+from thalweg.data.choices import Decimal, TemperatureUnit
 from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.layouts import Decimal, Spelling, TemperatureUnit
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
@@ -53,6 +54,7 @@ class Model:
 
     contents: Contents
     profiler: Any  # the default's `Profiler` or a network's `Sampler`, which needs torch
+    fitted_to: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None] | None = None  # not saved
 
     def predict(self, weather: TableSource, **options: Any) -> pd.DataFrame:
         """`temperature`, `lower` and `upper` in °C by time and depth. Takes `sample`'s options."""
@@ -70,7 +72,7 @@ class Model:
     ) -> xr.Dataset:
         """`temperature`, `lower`, `upper` and `samples`; the `thermocline_depth` by day; and the
         `start` and `end` of stratification by year; each with its interval."""
-        contents, grid = self.contents, self.profiler.depths
+        contents = self.contents
         if (process is not None) != contents.needs_process:
             how = "with" if contents.needs_process else "without"
             raise InputError(f"this model was fitted {how} a process model; see --process")
@@ -78,6 +80,63 @@ class Model:
         days, modelled = read_drivers(
             contents.columns, weather, process, spelling, contents.drivers
         )
+        return self._sample(days, modelled, depths, samples, seed)
+
+    def plot(
+        self,
+        profiles: TableSource | None = None,
+        weather: TableSource | None = None,
+        **options: Any,
+    ) -> "Figure":
+        """Depth against time, with the observed `profiles` and the thermocline on top. By default
+        for the tables that `fit` was given."""
+        from thalweg.lake.sections import section
+
+        if profiles is not None and weather is not None:
+            spelling = Spelling(**{key: options.get(key) for key in Spelling.model_fields})
+            observed = self.contents.columns.read_profiles(profiles, spelling)
+            result = self.sample(weather, **options)
+        elif self.fitted_to and profiles is None and weather is None:
+            observed, days, modelled = self.fitted_to
+            result = self._sample(days, modelled, None, SAMPLES, 0)
+        else:
+            raise InputError("give both profiles and weather to plot")
+        observed = observed[observed["time"].isin(result.indexes["time"])]
+        return section(result["temperature"], observed, stratification.thermocline_of(result))
+
+    def save(self, path: Path | str) -> None:
+        arrays = self.profiler.arrays()
+        stored.save_weights(
+            Path(path), STUDY, self.contents, [arrays] if self._is_default else arrays
+        )
+
+    def __repr__(self) -> str:
+        contents, depths = self.contents, self.profiler.depths
+        used = [*contents.drivers, *["a process model"] * contents.needs_process]
+        lines = [f"{contents.name}: {depths[0]:g} to {depths[-1]:g} m, from {', '.join(used)}"]
+        if self._is_default:
+            lines.append(f"RMSE on held-out training years: {self.profiler.held_out_rmse:.2f} °C")
+        if scores := contents.scores:
+            lines.append(
+                "After the fitted period: RMSE {rmse:.2f} °C, coverage {coverage:.2f}".format(
+                    **scores
+                )
+            )
+        return "\n".join(lines)
+
+    @property
+    def _is_default(self) -> bool:
+        return self.contents.name == "thalweg"
+
+    def _sample(
+        self,
+        days: pd.DataFrame,
+        modelled: pd.DataFrame | None,
+        depths: Sequence[float] | None,
+        samples: int,
+        seed: int,
+    ) -> xr.Dataset:
+        contents, grid = self.contents, self.profiler.depths
         wanted = grid if depths is None else np.unique(np.asarray(depths, float))
         if not len(wanted) or not 0 <= wanted[0] <= wanted[-1] <= grid[-1]:
             raise InputError(f"depths must lie from 0 to {grid[-1]:g} m, the deepest observed")
@@ -106,40 +165,6 @@ class Model:
             {"time": derived["time"], "depth": ("depth", wanted, {"units": "m"})},
         )
         return result.merge(derived, join="exact")
-
-    def plot(self, profiles: TableSource, weather: TableSource, **options: Any) -> "Figure":
-        """Depth against time, with the observed `profiles` and the thermocline on top."""
-        from thalweg.lake.sections import section
-
-        result = self.sample(weather, **options)
-        spelling = Spelling(**{key: options.get(key) for key in Spelling.model_fields})
-        observed = self.contents.columns.read_profiles(profiles, spelling)
-        observed = observed[observed["time"].isin(result.indexes["time"])]
-        return section(result["temperature"], observed, stratification.thermocline_of(result))
-
-    def save(self, path: Path | str) -> None:
-        arrays = self.profiler.arrays()
-        stored.save_weights(
-            Path(path), STUDY, self.contents, [arrays] if self._is_default else arrays
-        )
-
-    def __repr__(self) -> str:
-        contents, depths = self.contents, self.profiler.depths
-        used = [*contents.drivers, *["a process model"] * contents.needs_process]
-        lines = [f"{contents.name}: {depths[0]:g} to {depths[-1]:g} m, from {', '.join(used)}"]
-        if self._is_default:
-            lines.append(f"RMSE on held-out training years: {self.profiler.held_out_rmse:.2f} °C")
-        if scores := contents.scores:
-            lines.append(
-                "After the fitted period: RMSE {rmse:.2f} °C, coverage {coverage:.2f}".format(
-                    **scores
-                )
-            )
-        return "\n".join(lines)
-
-    @property
-    def _is_default(self) -> bool:
-        return self.contents.name == "thalweg"
 
     def _at(self, profiles: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Between two stable depths on either side of 4 °C, water is denser than at both."""
@@ -194,7 +219,7 @@ def fit(
         coldest_day=default.coldest_day(default.climate_of(days[:end])),
         scores=_score(profiler, days, modelled, later) if len(later.day) else {},
     )
-    return Model(contents, profiler)
+    return Model(contents, profiler, (observed, days, modelled))
 
 
 def load(path: Path | str) -> Model:

@@ -2,11 +2,12 @@
 
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import ValidationError, model_validator
 from snakemake.utils import update_config
 
+from thalweg.data.choices import Forcing
 from thalweg.errors import InputError
 from thalweg.pipeline.basins_parameters import BasinsStudy
 from thalweg.pipeline.lake_parameters import LakeStudy
@@ -16,7 +17,7 @@ from thalweg.settings import Settings
 
 class Camels(Settings):
     folder: Path | None = None
-    forcing: Literal["maurer_extended", "maurer", "daymet", "nldas"] = "maurer_extended"
+    forcing: Forcing = "maurer_extended"
 
     @model_validator(mode="after")
     def _is_to_be_had(self) -> Self:

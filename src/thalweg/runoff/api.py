@@ -1,6 +1,6 @@
 """Runoff equations for users' own gauges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,8 @@ import xarray as xr
 
 from thalweg import stored
 from thalweg.atomic import staged
-from thalweg.data.layouts import Decimal, Spelling
+from thalweg.data.choices import Decimal
+from thalweg.data.layouts import Spelling
 from thalweg.data.tables import TableSource
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
@@ -20,7 +21,7 @@ from thalweg.runoff import describe, fitted
 from thalweg.runoff.columns import Columns
 from thalweg.runoff.record import step_of
 from thalweg.settings import Settings
-from thalweg.uq.flow import score_flow
+from thalweg.uq.flow import listed, score_last
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,10 +41,12 @@ class Contents(Settings):
 class Model:
     """A fitted equation. It prints as its formula and parameters.
 
-    Its methods take a data frame or a file with the columns that `fit` was given.
+    Its methods take a data frame or a file with the columns that `fit` was given. The `record`
+    that it was fitted to is not saved.
     """
 
     contents: Contents
+    record: pd.DataFrame | None = field(default=None, compare=False)
 
     @property
     def parameters(self) -> pd.DataFrame:
@@ -75,13 +78,20 @@ class Model:
         )
 
     def plot(
-        self, table: TableSource, time_format: str | None = None, decimal: Decimal | None = None
+        self,
+        table: TableSource | None = None,
+        time_format: str | None = None,
+        decimal: Decimal | None = None,
     ) -> "Figure":
-        """The largest flood with its interval, each kernel's share of it, and the kernels."""
+        """The largest flood with its interval, each kernel's share of it, and the kernels. By
+        default in the record that `fit` was given."""
         from thalweg.runoff.plots import overview
 
-        columns = self.contents.columns
-        record = self._read(table, Spelling(time_format=time_format, decimal=decimal), True)
+        columns, record = self.contents.columns, self.record
+        if table is not None:
+            record = self._read(table, Spelling(time_format=time_format, decimal=decimal), True)
+        if record is None:
+            raise InputError("a loaded model needs a table to plot")
         unit = f"{columns.flow} above {columns.datum:g}" if columns.datum else columns.flow
         return overview(self.contents.fitted, record, unit)
 
@@ -98,8 +108,7 @@ class Model:
         if model.validation_nse is not None:
             lines.append(f"NSE on the last third, before fitting to it: {model.validation_nse:.3f}")
         if scores := self.contents.held_out:
-            listed = (f"{k} {'failed' if v is None else f'{v:.3f}'}" for k, v in scores.items())
-            lines.append(f"After the fitted period: {', '.join(listed)}")
+            lines.append(f"After the fitted period: {listed(scores)}")
         return "\n".join(lines)
 
     def _read(
@@ -146,11 +155,9 @@ def fit(
     end = until_row(record.index, until)
     result = fitted.fit(record.iloc[:end], model, {"diurnal": True} if diurnal else {})
     later = record["flow"].to_numpy()[end:]
-    scores = {}
-    if np.count_nonzero(~np.isnan(later)) > 1 and np.nanstd(later) > 0:
-        flows = {name: values[end:] for name, values in result.predict(record).items()}
-        scores = {k: v if np.isfinite(v) else None for k, v in score_flow(flows, later).items()}
-    return Model(Contents(columns=layout, fitted=result, held_out=scores))
+    found = score_last(result.predict(record), later) if len(later) else {}
+    scores = {k: v if np.isfinite(v) else None for k, v in found.items()}
+    return Model(Contents(columns=layout, fitted=result, held_out=scores), record)
 
 
 def load(path: Path | str) -> Model:

@@ -19,3 +19,14 @@ def score_flow(predicted: Mapping[str, np.ndarray], observed: np.ndarray) -> dic
     if "crps" in predicted:
         result["crps"] = float(scores.mean_where_observed(predicted["crps"], observed))
     return result
+
+
+def score_last(predicted: Mapping[str, np.ndarray], later: np.ndarray) -> dict[str, float]:
+    """Of the last steps against the `later` flows; nothing if those never change."""
+    if np.count_nonzero(~np.isnan(later)) < 2 or not np.nanstd(later) > 0:
+        return {}
+    return score_flow({name: values[-len(later) :] for name, values in predicted.items()}, later)
+
+
+def listed(found: Mapping[str, float | None]) -> str:
+    return ", ".join(f"{k} {'failed' if v is None else f'{v:.3f}'}" for k, v in found.items())
