@@ -88,11 +88,12 @@ def test_a_short_record_that_starts_wet_does_not_bend_the_equation():
 
 
 def test_a_long_record_is_searched_coarsely_and_gives_the_same_kernels(gauge, model, monkeypatch):
-    monkeypatch.setattr("thalweg.runoff.methods.thalweg.SEARCHED_STEPS", 400)
+    monkeypatch.setattr("thalweg.runoff.fitted.SEARCHED_STEPS", 700)
     monkeypatch.setattr("thalweg.runoff.calibration.MOST_ERRORS", 1000)
     coarse = runoff.fit(gauge, flow="Q", rain="P", until="2022-04-30")
     lags = [[k.lag for k in m.contents.fitted.equation.kernels()] for m in (coarse, model)]
     assert lags[0] == pytest.approx(lags[1], rel=0.1)
+    assert coarse.contents.held_out == pytest.approx(model.contents.held_out, abs=0.02)
 
 
 def test_flow_after_the_fitted_period_changes_nothing_that_is_fitted(gauge, model):

@@ -100,3 +100,11 @@ def test_the_polynomial_integrator_agrees_with_solve_ivp(a):
 def test_a_blow_up_is_reported_and_not_hidden():
     flow = integrate(np.array([0, -1.0, 0]), np.full(50, -1.0), 1.0)
     assert np.isfinite(flow[:2]).all() and np.isnan(flow[-1])
+
+
+@pytest.mark.parametrize("steps", [1000, 150_000])
+def test_every_way_to_convolve_gives_the_plain_sum(steps):
+    source, weights = np.random.default_rng(0).random(steps), np.full(300, 1 / 300)
+    np.testing.assert_allclose(
+        convolve(source, weights), np.convolve(source, weights)[:steps], atol=1e-12
+    )

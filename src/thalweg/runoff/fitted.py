@@ -10,7 +10,7 @@ from pydantic import SerializeAsAny, ValidationInfo, field_validator
 
 from thalweg.errors import InputError
 from thalweg.runoff.equation import BaseEquation
-from thalweg.runoff.record import step_of, validation_start, wound_up_flow
+from thalweg.runoff.record import coarsened, step_of, validation_start, wound_up_flow
 from thalweg.settings import Settings
 from thalweg.uq.residuals import Errors
 from thalweg.uq.scores import mse, nse
@@ -18,6 +18,7 @@ from thalweg.uq.scores import mse, nse
 Method = Literal["thalweg", "modpods"]
 
 MIN_FLOWS = 200
+SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
 MIN_NSE_GAIN = 1e-4  # on validation data, for a more complex candidate to be chosen
 
 
@@ -64,23 +65,35 @@ def fit(record: pd.DataFrame, method: Method, options: dict[str, Any]) -> Fitted
     early, late = record.iloc[:split], slice(split, None)
     _check_informative(early)
 
-    candidates = module.candidates(early, settings)
-    held_out = [candidate.simulate(record)[late] for candidate in candidates]
-    losses = np.array([mse(simulated, flow[late]) for simulated in held_out])
-    choice = int(np.argmax(losses <= losses.min() + MIN_NSE_GAIN * np.nanvar(flow)))
+    searched = coarsened(early, SEARCHED_STEPS)
+    candidates = module.candidates(searched, settings)
+    losses = np.array([mse(each.simulate(record)[late], flow[late]) for each in candidates])
+    chosen = candidates[np.argmax(losses <= losses.min() + MIN_NSE_GAIN * np.nanvar(flow))]
+    if len(searched) < len(early):
+        chosen = module.refit(chosen, early, settings)
+    held_out = chosen.simulate(record)[late]
 
-    equation = module.refit(candidates[choice], record, settings)
+    equation = module.refit(chosen, record, settings)
     simulated = equation.simulate(record)
     simulated = np.where(np.isfinite(simulated), simulated, np.nanmean(flow))
+    errors = Errors.fit(simulated, _settled(flow, simulated, equation.start_uncertainty(record)))
     with np.errstate(divide="ignore", invalid="ignore"):
-        score = float(nse(held_out[choice], flow[late]))
+        score = float(nse(held_out, flow[late]))
     return Fitted(
         method=method,
         equation=equation,
-        errors=Errors.fit(simulated, flow).widened(simulated[late], held_out[choice], flow[late]),
+        errors=errors.widened(simulated[late], held_out, flow[late]),
         step_seconds=step_of(record).total_seconds(),
         validation_nse=score if np.isfinite(score) else None,
     )
+
+
+def _settled(flow: np.ndarray, simulated: np.ndarray, start_error: np.ndarray) -> np.ndarray:
+    """Without the flows, at most half, whose error is mostly that of the unknown start. Intervals
+    allow for that separately."""
+    seen = ~np.isnan(flow)
+    limit = max(np.median(np.abs(flow - simulated)[seen]), np.median(start_error[seen]))
+    return np.where(start_error <= limit, flow, np.nan)
 
 
 def _check_length(record: pd.DataFrame) -> None:

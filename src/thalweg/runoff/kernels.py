@@ -8,6 +8,7 @@ from scipy.special import gammainc
 from thalweg.settings import Settings
 
 LONGEST_DIRECT = 200  # weights; a longer kernel is faster by Fourier transform
+LONGEST_WHOLE = 100_000  # steps; a longer source is faster in blocks that fit the cache
 
 
 class Kernel(Settings):
@@ -42,6 +43,10 @@ def convolve(source: np.ndarray, weights: np.ndarray, before: float = 0) -> np.n
     """`source` through a kernel, taking it to have been constant at `before` until it starts."""
     if len(weights) <= LONGEST_DIRECT:
         return np.convolve(source - before, weights)[: len(source)] + before
+    if len(source) > LONGEST_WHOLE:
+        from scipy.signal import oaconvolve  # slow to import
+
+        return oaconvolve(source - before, weights)[: len(source)] + before
     size = fft.next_fast_len(len(source) + len(weights), real=True)
     product = fft.rfft(source - before, size) * fft.rfft(weights, size)
     return fft.irfft(product, size)[: len(source)] + before

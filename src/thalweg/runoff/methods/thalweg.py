@@ -14,7 +14,6 @@ from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.recession import LAWS
-from thalweg.runoff.record import coarsened
 from thalweg.runoff.simulator import (
     DELAYS,
     DEMAND,
@@ -29,7 +28,6 @@ from thalweg.runoff.simulator import (
 )
 from thalweg.settings import Settings
 
-SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
 STARTS = 4  # without a soil, where a fit is cheap and the kernels are all there is to find
 
 
@@ -96,7 +94,7 @@ def candidates(record: pd.DataFrame, options: Options) -> list[Equation]:
     """The simplest first: the linear law without and with a soil, then the other laws."""
     if options.diurnal and record.index[-1] - record.index[0] < pd.Timedelta(weeks=2):
         raise InputError("a dry-weather pattern needs a record of at least three weeks")
-    problem = Calibration(coarsened(record, SEARCHED_STEPS), options.diurnal)
+    problem = Calibration(record, options.diurnal)
 
     def best(fits: Iterable[dict[str, float]]) -> dict[str, float]:
         return min(fits, key=lambda p: np.square(problem.errors(p, "linear")).sum())
