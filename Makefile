@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo install lint test ship
+.PHONY: demo install lint test test-slurm bench ship
 
 demo: install
 	"$(BIN)/snakemake" demo
@@ -28,3 +28,16 @@ ship: install
 
 test: install
 	"$(BIN)/pytest" --numprocesses 2 --dist worksteal
+
+# For a throw-away machine: see docs/cluster.md.
+test-slurm: install
+	"$(BIN)/pytest" --capture no tests/slurm/check_demo.py
+
+bench: install .venv-peers/installed
+	"$(BIN)/snakemake" --quiet all -- ingest
+	"$(BIN)/python" -m benchmarks $(PARTS)
+
+.venv-peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
+	touch $@

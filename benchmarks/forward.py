@@ -1,0 +1,61 @@
+"""Forward model: time to neuralhydrology's best median NSE on eight basins
+
+Both train on the first six training years and are scored on the last three, with the same weather
+and attributes. Reading and scoring are not timed.
+"""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from benchmarks.timing import CAMELS, ask_peer, timed
+from thalweg.basins import forward, hybrid, plain
+from thalweg.basins.embedding import embed
+from thalweg.basins.forward_settings import Forward
+from thalweg.basins.variables import ATTRIBUTES
+from thalweg.uq.scores import nse
+
+BASINS, UNITS, EPOCHS = 8, 64, 12
+TRAIN, SCORED = ("1999-10-01", "2005-09-30"), ("2005-10-01", "2008-09-30")
+STEPS = (25, 50, 100, 200, 400, 800)
+
+
+def measure():
+    basins = xr.load_dataset("data/prepared/ingested/camels.nc").sel(attribute=ATTRIBUTES)
+    basins = basins.isel(basin=np.linspace(10, basins.sizes["basin"] - 11, BASINS).astype(int))
+    training, whole = (basins.sel(time=slice(TRAIN[0], end)) for end in (TRAIN[1], SCORED[1]))
+    observed = whole["flow"].sel(time=slice(*SCORED)).values
+
+    def skill(flows):
+        return np.median(nse(np.array(flows)[:, -observed.shape[1] :], observed, axis=1))
+
+    epochs = ask_peer(
+        "train_neuralhydrology",
+        camels=str(CAMELS),
+        basins=basins["basin"].values.tolist(),
+        attributes=ATTRIBUTES,
+        periods={"train": TRAIN, "test": SCORED},
+        units=UNITS,
+        epochs=EPOCHS,
+    )
+    steps, seconds, flows = max(epochs, key=lambda epoch: skill(epoch[-1]))
+    rows = {"neuralhydrology": [steps, seconds, goal := skill(flows)]}
+    for name, model in {"thalweg's LSTM alone": lstm, "A default member": member}.items():
+        for steps in STEPS:
+            simulate, seconds = timed(model, training, Forward(units=UNITS, steps=steps))
+            rows[name] = [steps, seconds, skill(simulate(whole))]
+            if rows[name][-1] >= goal:
+                break
+    return pd.DataFrame.from_dict(rows, "index", columns=["Steps", "Training (s)", "Median NSE"])
+
+
+def lstm(training, settings):
+    weights = plain.fit(training, "observed", "all", 0, settings)
+    return lambda days: forward.simulate(weights, plain.inputs(days, days["attributes"].values))
+
+
+def member(training, settings):
+    embedded = embed(training)
+    members = [hybrid.fit(training, embedded, 0, settings)]
+    attributes = training["attributes"].values
+    return lambda days: hybrid.simulate(members, hybrid.inputs(days, embedded, attributes))[0]

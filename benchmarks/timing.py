@@ -1,0 +1,39 @@
+"""Clocks, and the way to the peers. All times are CPU seconds on one thread."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+PEERS = Path(".venv-peers/bin/python")
+BIN = Path(sys.executable).parent
+CAMELS = Path("data/raw/camels_us").resolve()
+
+
+def timed(function, *arguments, **options):
+    start = time.process_time()
+    result = function(*arguments, **options)
+    return result, time.process_time() - start
+
+
+def timed_command(*command, folder=None):
+    """The seconds and the peak MB of a process, from its start to its end."""
+    process = subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    errors = process.stderr.read().decode()
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(errors)
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+
+
+def ask_peer(script, **request):
+    """A script in peers/ reads JSON, times itself, and prints JSON on its last line."""
+    command = [PEERS, Path(__file__).with_name("peers") / f"{script}.py"]
+    reply = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True)
+    if reply.returncode:
+        raise RuntimeError(reply.stderr)
+    return json.loads(reply.stdout.splitlines()[-1])
