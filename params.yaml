@@ -87,7 +87,7 @@ basins:
   train: ["1999-10-01", "2008-09-30"]  # first and last day
   test: ["1989-10-01", "1999-09-30"]
   runs: 3                       # of each published inverse model and each small network
-  members: 3                    # of the default forward model
+  members: 6                    # of the default forward model
   samples: 100                  # of attributes and of hydrographs, per basin
   draws: 5                      # sampled attributes that each small network is run on
   tuning:                       # of the inverse model's three loss weights
@@ -97,7 +97,7 @@ basins:
     units: 32                   # LSTM cells in each direction, and in the decoder
     embedding: 32
     batch_basins: 16            # with two windows of a year each
-    steps: 800
+    steps: 1000
     learning_rate: 0.02         # peak of the one-cycle schedule
     temperature: 0.5            # τ of the contrastive loss
     seed: 0
@@ -105,18 +105,18 @@ basins:
     units: 32
     steps: 1500
     batch: 32                   # windows
-    wind_up: 180                # days of a window before the 240 that are scored
+    wind_up: 180                # days of a window before the 270 that are scored
     learning_rate: 0.015
     dropout: 0.05               # of the LSTM's output
     static_noise: 0.2           # on the static inputs in training, in their deviations
     seed: 0
   default:                      # the default forward model; the same keys
     units: 96
-    steps: 10000
-    batch: 32
-    wind_up: 90
-    learning_rate: 0.008
-    dropout: 0.2
+    steps: 5000
+    batch: 24
+    wind_up: 180
+    learning_rate: 0.005
+    dropout: 0.05
     static_noise: 0.2
     seed: 0
 
@@ -128,8 +128,8 @@ presets:
       members: 8
       tuning: {trials: 30, steps: 1000}
       inverse: {batch_basins: 64, steps: 4000, learning_rate: 0.01}
-      small: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.003, dropout: 0.4}
-      default: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.003, dropout: 0.4}
+      small: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}
+      default: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}
 
 # The same keys for `snakemake demo`, which needs no download and writes below demo/.
 demo:

@@ -1,14 +1,38 @@
-"""The examples on the page for users' own data run as written."""
+"""The manual's examples run as written, the long ones as dry runs, and its figures are current."""
 
 import re
-from pathlib import Path
+import shutil
 
+import pandas as pd
 import pytest
+from project import REPOSITORY, Project
 
 from thalweg.cli.main import main
 from thalweg.data import synthetic_basins, synthetic_lake, synthetic_runoff
 
-PAGE = (Path(__file__).parents[1] / "docs/own-data.md").read_text(encoding="utf-8")
+PAGES = {
+    file: file.read_text(encoding="utf-8")
+    for file in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+}
+MANUAL = "\n".join(PAGES.values())
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+
+
+def commands(program):
+    """Those in blocks, in their order."""
+    lines = (
+        line.partition("#")[0].strip() for block in blocks("sh") for line in block.splitlines()
+    )
+    return [line for line in lines if re.match(rf"{program}( |$)", line)]
+
+
+def mentioned(program):
+    """Those in the text too, unless they have a placeholder."""
+    inline = re.findall(rf"`({program}(?: [^`A-Z]*)?)`", MANUAL)
+    return sorted({*commands(program), *inline})
 
 
 @pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
@@ -21,11 +45,34 @@ def test_the_examples_run(tmp_path, monkeypatch):
     basin = synthetic_basins.generate(1, 4, 0).drop_dims("attribute").isel(basin=0)
     basin.to_dataframe().to_csv("basin.csv")
 
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", PAGE, re.DOTALL):
-        if language == "python":
-            exec(code, {})
-        else:
-            for command in code.splitlines():
-                main(command.removeprefix("thalweg "))
-    written = re.findall(r"-o (\S+)", "".join(re.findall(r"```sh.*?```", PAGE, re.DOTALL)))
-    assert len(written) == 6 and all((tmp_path / name).exists() for name in written)
+    for command in commands("thalweg"):
+        main(command.removeprefix("thalweg "))
+    for code in blocks("python"):
+        exec(code.replace('"cuda"', '"cpu"'), {})
+    written = re.findall(r"-o (\S+)", " ".join(commands("thalweg")))
+    assert len(written) >= 6 and all((tmp_path / name).exists() for name in written)
+
+
+def test_the_long_commands_pass_a_dry_run(tmp_path):
+    project = Project.create(tmp_path / "project")
+    for name in ("params.yaml", "Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(REPOSITORY / name, project.path)
+    shutil.copytree(REPOSITORY / "benchmarks", project.path / "benchmarks")
+    for command in mentioned("make") + mentioned("snakemake"):
+        project.run(command if "--lint" in command else f"{command} --dry-run")
+    graph = (REPOSITORY / "docs/rules.svg").read_text()
+    assert all(f">{rule}<" in graph for rule in project.plan("all"))
+
+
+def test_links_lead_somewhere():
+    for file, text in PAGES.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (file.parent / target).exists(), target
+
+
+def test_the_readme_repeats_the_committed_headline():
+    headline = pd.read_csv(REPOSITORY / "results/tables/summary/headline.csv", dtype=str).fillna("")
+    rows = re.findall(r"^\| (?:Lake|Runoff|Basins) \|.*", PAGES[REPOSITORY / "README.md"], re.M)
+    assert len(rows) >= 5
+    for row in rows:
+        assert [cell.strip() for cell in row.split("|")[1:-1]] in headline.to_numpy().tolist()

@@ -34,6 +34,7 @@ def changed(key, value):
         ("lake.lakes.fcr.test_from", "soon", "test_from"),
         ("lake.lakes.fcr.test_from", date(2017, 1, 1), "test_from: write the date in quotes"),
         ("runoff.data.hupsel.test", ["2012-01-01", "2013-01-01"], "hupsel.*overlap"),
+        ("preset", "huge", "no preset 'huge'; it has: large"),
         ("camels.forcing", "daymet", "daymet is not downloaded"),
         ("lake.lakes.a/b", {"source": "fcr", "test_from": "2017-01-01"}, "lake.lakes.a/b"),
     ],
@@ -41,3 +42,10 @@ def changed(key, value):
 def test_a_wrong_parameter_is_named(key, value, message):
     with pytest.raises(InputError, match=message):
         validate(changed(key, value))
+
+
+def test_the_values_in_params_yaml_are_the_defaults_that_the_commands_use():
+    studies = validate(yaml.safe_load(PARAMS.read_text()))[""]
+    for study in (studies.lake, studies.runoff, studies.basins):
+        for name, field in type(study).model_fields.items():
+            assert field.is_required() or getattr(study, name) == field.default, name

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thalweg.uq import scores
-from thalweg.uq.intervals import gaussian_calibration, interval
+from thalweg.uq.intervals import LEVELS, calibration, gaussian_calibration, interval
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
 OBSERVED = np.array([1.0, 2.0, np.nan, 6.0])
@@ -46,6 +46,15 @@ def test_a_true_gaussian_is_calibrated():
     observed = np.random.default_rng(0).normal(3, 2, 40_000)
     levels = np.array([0.1, 0.5, 0.9])
     assert gaussian_calibration(3, 2, observed, levels) == pytest.approx(levels, abs=0.01)
+
+
+@pytest.mark.parametrize("floor", [-np.inf, 0.5], ids=["continuous", "mostly dry"])
+def test_true_samples_are_calibrated_and_narrow_or_failed_ones_are_not(floor):
+    draws = np.random.default_rng(0).standard_normal((31, 40_000))
+    samples, observed = draws[1:].clip(floor), draws[0].clip(floor)
+    assert calibration(samples, observed) == pytest.approx(LEVELS, abs=0.01)
+    assert calibration((draws[1:] / 3).clip(floor), observed)[-1] < 0.85
+    assert not calibration(np.nan * samples, observed).any()
 
 
 def test_inconsistency_follows_density_not_temperature():

@@ -19,6 +19,7 @@ SCORED_DAYS = 270  # of a window; scoring many, not the last alone, is what make
 CODE = 16  # numbers that the static inputs are reduced to
 QUIET = 0.1  # mm/day added to a basin's deviation, so that a dry stream's errors do not dominate
 STEEPNESS = 0.2  # of the output, so that bounded cells can reach a flood
+WEIGHT_DECAY = 0.1
 BASINS_AT_ONCE = 32
 
 
@@ -87,7 +88,7 @@ def fit(
         return (errors * wanted.isfinite()).mean()[None]
 
     with flushed_denormals():
-        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, 0.05)
+        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, WEIGHT_DECAY)
     return export(network)
 
 

@@ -1,7 +1,7 @@
 """The default forward model: LSTMs joined with the run of each basin's own equation.
 
-Most members see the weather alone, and their flow is averaged with the equation's. Every third is
-given the equation's run as an input instead. Unlike members err differently, so their mean gains.
+The first of every three members is given that run as an input, and learns quickly. The others see
+the weather alone, and are averaged with it. Unlike members err differently, so their mean gains.
 """
 
 from pathlib import Path
@@ -43,7 +43,7 @@ def fit(
     flow = without_withheld(basins)["flow"].values
     given = inputs(basins, embedded, basins["attributes"].values)
     return forward.fit(
-        given if member % 3 == 2 else _weather(given), flow, member, settings, checkpoint
+        given if member % 3 == 0 else _weather(given), flow, member, settings, checkpoint
     )
 
 

@@ -39,7 +39,7 @@ class BasinsStudy(Settings):
     train: tuple[Day, Day]
     test: tuple[Day, Day]
     runs: int = Field(3, ge=1)
-    members: int = Field(3, ge=1)
+    members: int = Field(6, ge=1)
     samples: int = Field(100, ge=2)
     draws: int = Field(5, ge=1)
     tuning: Tuning = Tuning()
