@@ -109,15 +109,17 @@ basins:
     learning_rate: 0.015
     dropout: 0.05               # of the LSTM's output
     static_noise: 0.2           # on the static inputs in training, in their deviations
+    daily_noise: 0.0            # the same on the daily inputs
     seed: 0
   default:                      # the default forward model; the same keys
-    units: 96
-    steps: 5000
+    units: 64
+    steps: 7000
     batch: 24
     wind_up: 180
-    learning_rate: 0.005
+    learning_rate: 0.008
     dropout: 0.05
     static_noise: 0.2
+    daily_noise: 0.07
     seed: 0
 
 # A preset replaces these of the keys above.

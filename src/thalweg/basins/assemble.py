@@ -17,7 +17,7 @@ from thalweg.basins.inverse.settings import Inverse
 from thalweg.nn.stochastic import Layer
 from thalweg.weights import Weights
 
-FLOWS_PER_STEP = 340  # the benchmark's 531 basins then get the default number of steps
+FLOWS_PER_STEP = 240  # the benchmark's 531 basins then get the default number of steps
 MIN_STEPS = 500
 
 

@@ -80,8 +80,8 @@ def fit(
         with seeded(settings.seed, member, step):
             basins, days = centres[torch.randint(len(centres), (settings.batch,))].T
             starts = (days - (length + wind_up) // 2).clamp(0, daily.shape[1] - length)
-            blurred = static[basins] + settings.static_noise * torch.randn_like(static[basins])
-            output = network(windows(daily, basins, starts, length), blurred, settings.dropout)
+            x = _blurred(windows(daily, basins, starts, length), settings.daily_noise)
+            output = network(x, _blurred(static[basins], settings.static_noise), settings.dropout)
         wanted = windows(target, basins, starts, length)[wind_up:]
         predicted = output[wind_up:] * (inputs.unit / deviation)[basins]
         errors = huber_loss(predicted, wanted.nan_to_num(), reduction="none", delta=2.0)
@@ -107,3 +107,7 @@ def simulate(weights: Weights, inputs: Inputs) -> np.ndarray:
         for daily, static in batches
     ]
     return (inputs.unit[:, None] * torch.cat(outputs)).clamp(min=0).numpy(force=True)
+
+
+def _blurred(values: Tensor, deviation: float) -> Tensor:
+    return values + deviation * torch.randn_like(values) if deviation else values
