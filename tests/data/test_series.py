@@ -52,6 +52,7 @@ def assert_clean(found):
         "Rain, and air, at the weir\n\n" + CLEAN.to_csv().replace("\n", "\n,,\n\n"),
         CLEAN[::-1].to_csv(),
         CLEAN.to_csv().replace("Air\n", "Air\nUTC+1,dm3/m2,°C\n"),
+        CLEAN.to_csv().replace("Air\n", "Air\n,-,-\n"),
         pd.concat([CLEAN, CLEAN[:5]]).to_csv(),
         CLEAN.reset_index()[["Air", "time", "Rain"]].to_csv(),
     ],

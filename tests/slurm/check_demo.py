@@ -1,6 +1,5 @@
 """The demo on a real Slurm. `make test-slurm` runs this; its name keeps it out of `make test`."""
 
-import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -39,16 +38,13 @@ def cancel_a_training(project, running):
 def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(tmp_path):
     with cluster(), ThreadPoolExecutor() as pool:
         local = Project.create(tmp_path / "local")
-        if not os.environ.get("TINY"):
-            shutil.copy(REPOSITORY / "params.yaml", local.path)
+        shutil.copy(REPOSITORY / "params.yaml", local.path)
         project = local.copy(tmp_path / "cluster")
         project.edit(f"{PROFILE}/config.yaml", "device: cuda", "device: cpu")
         running = pool.submit(project.run, SUBMIT)
         cancelled = cancel_a_training(project, running)
-        output = running.result()
-        (tmp_path / "out.log").write_text(output)
+        running.result()
         jobs = submitted()
-        (tmp_path / "jobs.log").write_text("\n".join(map(str, jobs)))
 
     print(f"\n{len(jobs)} submissions; job {cancelled} was cancelled.")
     assert {job["JobId"] for job in jobs if job["JobState"] != "COMPLETED"} == {cancelled}

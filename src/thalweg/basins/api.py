@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from thalweg.data.tables import TableSource
 from thalweg.data.times import until_row
 from thalweg.errors import InputError
 from thalweg.limits import check_sample_count
-from thalweg.uq.flow import PREDICTED, listed, score_last
+from thalweg.uq.flow import listed, score_last
 from thalweg.uq.intervals import interval
 from thalweg.uq.residuals import Errors
 from thalweg.weights import Weights
@@ -41,6 +41,18 @@ DRAWS = 5
 
 class UnusualBasinWarning(UserWarning):
     """The basin is unlike those that the model was trained on."""
+
+
+class Hydrograph(NamedTuple):
+    """`extra` is the error that uncertain attributes add to the `errors` seen in training."""
+
+    flow: np.ndarray
+    extra: np.ndarray
+    errors: Errors
+
+    def with_interval(self) -> dict[str, np.ndarray]:
+        lower, upper = self.errors.interval(self.flow, self.extra)
+        return {"flow": self.flow, "lower": lower, "upper": upper}
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,8 +97,9 @@ class Model:
         """As `predict`, with `samples` hydrographs too."""
         used, later, unit = _read(gauge, gaps=False, **options)
         check_sample_count(samples, used.sizes["time"])
-        (predicted, errors, extra), *_ = self._predict(used, later)
-        drawn = errors.sample(predicted["flow"], extra, samples, np.random.default_rng(seed))
+        found = next(self._predict(used, later))
+        predicted = found.with_interval()
+        drawn = found.errors.sample(found.flow, found.extra, samples, np.random.default_rng(seed))
         days = used.indexes["time"].append(later.indexes["time"])
         result = xr.Dataset({k: ("time", v) for k, v in predicted.items()}, {"time": days})
         result = result.assign(samples=(("sample", "time"), drawn)) / unit
@@ -127,21 +140,13 @@ class Model:
             return found.isel(sample=slice(samples))
         return inference.sample(basin, self.inverse, samples)
 
-    def _predict(
-        self, used: xr.Dataset, later: xr.Dataset
-    ) -> Iterator[tuple[dict[str, np.ndarray], Errors, np.ndarray]]:
-        """For each basin: `flow`, `lower` and `upper` on all days, and the errors behind them."""
+    def _predict(self, used: xr.Dataset, later: xr.Dataset) -> Iterator[Hydrograph]:
+        """For each basin, on the days of both."""
         blank = later.assign(flow=later["flow"] * np.nan)
         basins = xr.concat([used, blank], "time", data_vars="minimal")
-        for flow, extra, seen in zip(
-            *self._simulate(used, basins), basins["flow"].values, strict=True
-        ):
-            errors = errors_of(flow, seen, self.contents.widening)
-            yield (
-                dict(zip(PREDICTED, [flow, *errors.interval(flow, extra)], strict=True)),
-                errors,
-                extra,
-            )
+        flows, extras = self._simulate(used, basins)
+        for flow, extra, seen in zip(flows, extras, basins["flow"].values, strict=True):
+            yield Hydrograph(flow, extra, errors_of(flow, seen, self.contents.widening))
 
     def _simulate(self, used: xr.Dataset, basins: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
         """The members' mean flow, and what sampled attributes add to its error. The default
@@ -185,8 +190,8 @@ def fit(
     fitted = Model(*assemble(used, model, members, steps))
     if not later["flow"].count():
         return fitted
-    predictions = zip(fitted._predict(used, later), later["flow"].values, strict=True)
-    medians = pd.DataFrame(score_last(found[0], flow) for found, flow in predictions).median()
+    pairs = zip(fitted._predict(used, later), later["flow"].values, strict=True)
+    medians = pd.DataFrame(score_last(h.with_interval(), flow) for h, flow in pairs).median()
     scores = medians[np.isfinite(medians)].to_dict()
     return replace(fitted, contents=fitted.contents.model_copy(update={"scores": scores}))
 

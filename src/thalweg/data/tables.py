@@ -186,13 +186,15 @@ def _below_header(name: str, cells: pd.DataFrame, header_row: int) -> Table:
 
 
 def _starts_with_units(rows: pd.DataFrame) -> bool:
-    """Loggers write units below the header: no time or number, and a word where those follow."""
+    """Loggers write units below the header: no time or number, and only dashes or else a word
+    where those follow. A basin's name beside its missing attributes is neither."""
     if len(rows) < 2:
         return False
     first, second = (_tidy(rows.iloc[i].reset_index(drop=True)) for i in range(2))
     value = r"\W*\d+(\W|$)|.*\d{4}"
-    words_above_values = ~first.isin(MISSING_WORDS) & second.str.match(value)
-    return not first.str.match(value).any() and bool(words_above_values.any())
+    words = ~first.isin(MISSING_WORDS)
+    is_label = not words.any() or (words & second.str.match(value)).any()
+    return bool(is_label and not first.str.match(value).any())
 
 
 def _names(cells: Any, columns: Wanted) -> bool:

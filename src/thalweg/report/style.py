@@ -37,3 +37,12 @@ def panels(
     """A figure and its (row, column) axes, each `size` inches."""
     figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)  # type: ignore[call-overload]
+
+
+def wrapped_panels(count: int, most_columns: int, size: tuple[float, float]) -> tuple[Figure, list]:
+    """A figure with `count` axes, in as many rows as they need."""
+    columns = min(count, most_columns)
+    figure, axes = panels(-(-count // columns), columns, size)
+    for unused in axes.flat[count:]:
+        unused.remove()
+    return figure, list(axes.flat[:count])

@@ -6,14 +6,17 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from thalweg.errors import InputError
 from thalweg.report.names import label
-from thalweg.report.style import COLOURS, panels, styled
+from thalweg.report.style import COLOURS, styled, wrapped_panels
 
 MOST_COLUMNS = 3
 
 
 def summarise(overviews: list[Path], calibrations: list[Path]) -> dict[str, Any]:
     """From each study's two tables, which lie in a folder of its name."""
+    if not overviews:
+        raise InputError("params.yaml has no study to report on")
     tables = {file.parent.name.title(): read_as_written(file) for file in overviews}
     curves = {
         file.parent.name.title(): pd.read_csv(file, converters={"data": str})
@@ -32,9 +35,8 @@ def read_as_written(file: Path) -> pd.DataFrame:
 @styled
 def _calibration(curves: pd.DataFrame) -> Figure:
     groups = curves.groupby(["study", "data"], sort=False)
-    columns = min(len(groups), MOST_COLUMNS)
-    figure, axes = panels(-(-len(groups) // columns), columns, size=(3.2, 3))
-    for ax, ((study, data), group) in zip(axes.flat, groups, strict=False):
+    figure, axes = wrapped_panels(len(groups), MOST_COLUMNS, size=(3.2, 3))
+    for ax, ((study, data), group) in zip(axes, groups, strict=True):
         ax.plot([0, 100], [0, 100], "k:", linewidth=0.8)
         for model, curve in group.groupby("model", sort=False):
             style = {"color": COLOURS[str(model)], "linewidth": 2.2 if model == "thalweg" else 1}
@@ -42,6 +44,4 @@ def _calibration(curves: pd.DataFrame) -> Figure:
         ax.set(xlabel="Central interval (%)", ylabel="Observations inside (%)")
         ax.set_title(f"{study}: {data}")
         ax.legend(fontsize="x-small", labelspacing=0.15, loc="upper left")
-    for unused in axes.flat[len(groups) :]:
-        unused.remove()
     return figure

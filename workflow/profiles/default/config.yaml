@@ -7,6 +7,8 @@ scheduler: greedy
 rerun-triggers: mtime
 max-checksum-file-size: 0
 
-# Steps lock themselves and publish whole files only, so a killed run leaves nothing to undo.
+# Steps lock themselves and publish whole files only, so a killed or failed run leaves nothing to
+# undo, and the jobs that a failed group had finished can stay.
 nolock: true
 ignore-incomplete: true
+keep-incomplete: true
