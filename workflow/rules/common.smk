@@ -36,6 +36,10 @@ def figures(folder, *names):
 
 onstart:
     PLANNER.forget_forced()
+    if workflow.local_exec:
+        # Every finished job adds a timer to the rate limiter for good; a full run's took a tenth of
+        # a core. No option turns it off.
+        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:
