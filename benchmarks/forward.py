@@ -1,7 +1,7 @@
 """Forward model: time to neuralhydrology's best median NSE on eight basins
 
 Both train on the first six training years and are scored on the last three, with the same weather
-and attributes. Reading and scoring are not timed.
+and attributes. Reading and scoring are not timed. A model that never gets there shows its best.
 """
 
 import numpy as np
@@ -13,14 +13,16 @@ from thalweg.basins import forward, hybrid, plain
 from thalweg.basins.embedding import embed
 from thalweg.basins.forward_settings import Forward
 from thalweg.basins.variables import ATTRIBUTES
+from thalweg.nn.memory import keep_freed_memory
 from thalweg.uq.scores import nse
 
 BASINS, UNITS, EPOCHS = 8, 64, 12
 TRAIN, SCORED = ("1999-10-01", "2005-09-30"), ("2005-10-01", "2008-09-30")
-STEPS = (25, 50, 100, 200, 400, 800)
+STEPS = range(50, 301, 50)
 
 
 def measure():
+    keep_freed_memory()
     basins = xr.load_dataset("data/prepared/ingested/camels.nc").sel(attribute=ATTRIBUTES)
     basins = basins.isel(basin=np.linspace(10, basins.sizes["basin"] - 11, BASINS).astype(int))
     training, whole = (basins.sel(time=slice(TRAIN[0], end)) for end in (TRAIN[1], SCORED[1]))
@@ -41,11 +43,13 @@ def measure():
     steps, seconds, flows = max(epochs, key=lambda epoch: skill(epoch[-1]))
     rows = {"neuralhydrology": [steps, seconds, goal := skill(flows)]}
     for name, model in {"thalweg's LSTM alone": lstm, "A default member": member}.items():
+        tried = []
         for steps in STEPS:
             simulate, seconds = timed(model, training, Forward(units=UNITS, steps=steps))
-            rows[name] = [steps, seconds, skill(simulate(whole))]
-            if rows[name][-1] >= goal:
+            tried.append([steps, seconds, skill(simulate(whole))])
+            if tried[-1][-1] >= goal:
                 break
+        rows[name] = max(tried, key=lambda row: row[-1])
     return pd.DataFrame.from_dict(rows, "index", columns=["Steps", "Training (s)", "Median NSE"])
 
 

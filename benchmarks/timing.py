@@ -10,6 +10,8 @@ from pathlib import Path
 PEERS = Path(".venv-peers/bin/python")
 BIN = Path(sys.executable).parent
 CAMELS = Path("data/raw/camels_us").resolve()
+# The peers get what thalweg.nn.memory does for us.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "1000000000", "MALLOC_TRIM_THRESHOLD_": "2000000000"}
 
 
 def timed(function, *arguments, **options):
@@ -33,7 +35,13 @@ def timed_command(*command, folder=None):
 def ask_peer(script, **request):
     """A script in peers/ reads JSON, times itself, and prints JSON on its last line."""
     command = [PEERS, Path(__file__).with_name("peers") / f"{script}.py"]
-    reply = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True)
+    reply = subprocess.run(
+        command,
+        input=json.dumps(request),
+        capture_output=True,
+        text=True,
+        env=os.environ | ALLOCATOR,
+    )
     if reply.returncode:
         raise RuntimeError(reply.stderr)
     return json.loads(reply.stdout.splitlines()[-1])

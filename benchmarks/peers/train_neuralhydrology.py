@@ -7,12 +7,14 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import torch
 from neuralhydrology.evaluation import get_tester
 from neuralhydrology.training.basetrainer import BaseTrainer
 from neuralhydrology.utils.config import Config
 
 FLOW = "QObs(mm/d)"
 
+torch.set_flush_denormal(True)  # as thalweg does; without it, long sequences are slower
 request = json.load(sys.stdin)
 finished = []
 

@@ -65,8 +65,6 @@ rule run_step:
     params:
         python=sys.executable,
     shell:
-        # glibc would return an LSTM's workspace to the system after every step, at 30% of the time.
-        "MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=2000000000 "
         # Snakemake sets the threads of torch and BLAS itself.
         "NUMBA_NUM_THREADS={threads} "
         "{params.python:q} -m thalweg.pipeline {input.job:q} {resources.device:q} 2>&1 | tee {log:q}"

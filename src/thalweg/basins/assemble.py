@@ -14,11 +14,13 @@ from thalweg.basins.inverse import sample as inverse_sample
 from thalweg.basins.inverse import ubl
 from thalweg.basins.inverse.layers import LAYERS
 from thalweg.basins.inverse.settings import Inverse
+from thalweg.nn.memory import keep_freed_memory
 from thalweg.nn.stochastic import Layer
 from thalweg.weights import Weights
 
 FLOWS_PER_STEP = 240  # the benchmark's 531 basins then get the default number of steps
-MIN_STEPS = 500
+MIN_INVERSE_STEPS = 500
+MIN_FORWARD_STEPS = 150  # on a few basins, many more only learn their training years by heart
 
 
 def assemble(
@@ -26,10 +28,11 @@ def assemble(
 ) -> tuple[Contents, Weights, list[Weights], xr.Dataset]:
     """The model's parts, and its estimates beside the `observed` attributes. `steps` is for each
     network; by default fewer data get fewer."""
+    keep_freed_memory()
     names = basins["attribute"].values.tolist()
 
-    def steps_for(usual: int) -> int:
-        return steps or min(max(int(basins["flow"].count()) // FLOWS_PER_STEP, MIN_STEPS), usual)
+    def steps_for(usual: int, least: int = MIN_FORWARD_STEPS) -> int:
+        return steps or min(max(int(basins["flow"].count()) // FLOWS_PER_STEP, least), usual)
 
     if kind == "thalweg":
         inverse, embedded = inference.fit(basins), embed(basins)
@@ -42,7 +45,7 @@ def assemble(
         estimates = inference.sample(basins, inverse, 1, "all")
         return contents, inverse, networks, estimates.assign(observed=basins["attributes"])
 
-    layer, published = layer_of(kind), Inverse(steps=steps_for(Inverse().steps))
+    layer, published = layer_of(kind), Inverse(steps=steps_for(Inverse().steps, MIN_INVERSE_STEPS))
     inverse = inverse_fit.fit(basins, {}, layer, "all", 0, published)
     if kind.endswith("_ubl"):
         inverse = ubl.fit(basins, inverse, {}, layer, "all", 0, published)

@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 from thalweg.errors import InputError
+from thalweg.nn.memory import keep_freed_memory
 from thalweg.pipeline.recipe import Job
 from thalweg.pipeline.runner import run, undo_future_times
 
 job = Job(**json.loads(Path(sys.argv[1]).read_bytes()))
+keep_freed_memory()
 try:
     undo_future_times([sys.argv[1], *job.input_files])
     run(job, device=sys.argv[2])
