@@ -58,7 +58,7 @@ use rule run_step as basins_prepare with:
     log:
         "{root}logs/basins/prepare.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as basins_tune with:
@@ -76,7 +76,7 @@ use rule run_step as basins_tune with:
     log:
         "{root}logs/basins/tune.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=10),
 
 
 # A model whose name ends in _ubl goes on from the weights of the one that it is named after.
@@ -97,7 +97,7 @@ use rule run_step as basins_train_inverse with:
     log:
         "{root}logs/basins/train_inverse/{split}/{model}-{run}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 use rule run_step as basins_sample_inverse with:
@@ -112,7 +112,7 @@ use rule run_step as basins_sample_inverse with:
     log:
         "{root}logs/basins/sample_inverse/{split}/{model}-{run}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=2500, minutes=5),
 
 
 use rule run_step as basins_train_inference with:
@@ -153,7 +153,8 @@ use rule run_step as basins_embed with:
     log:
         "{root}logs/basins/embed.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=10),
+    priority: 1  # the longest jobs wait for it
 
 
 use rule run_step as basins_train_small with:
@@ -174,7 +175,7 @@ use rule run_step as basins_train_small with:
     log:
         "{root}logs/basins/train_small/{model}-{run}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 use rule run_step as basins_sample_small with:
@@ -202,7 +203,7 @@ use rule run_step as basins_sample_small with:
     log:
         "{root}logs/basins/sample_small/{model}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 use rule run_step as basins_train_default with:
@@ -217,7 +218,7 @@ use rule run_step as basins_train_default with:
     log:
         "{root}logs/basins/train_default/{run}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=2000, minutes=15),
     priority: 1  # the longest jobs start first
 
 
@@ -238,7 +239,7 @@ use rule run_step as basins_sample_default with:
     log:
         "{root}logs/basins/sample_default.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=2500, minutes=5),
 
 
 use rule run_step as basins_score_attributes with:
@@ -261,7 +262,7 @@ use rule run_step as basins_score_attributes with:
     log:
         "{root}logs/basins/score/{split}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as basins_score_flows with:
@@ -283,7 +284,7 @@ use rule run_step as basins_score_flows with:
     log:
         "{root}logs/basins/score/{name}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
     wildcard_constraints:
         name="flow|flow_unseen",
 
@@ -301,7 +302,7 @@ use rule run_step as basins_tables with:
     log:
         "{root}logs/basins/tables.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as basins_figures with:
@@ -312,7 +313,7 @@ use rule run_step as basins_figures with:
     log:
         "{root}logs/basins/figures.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as basins_export with:
@@ -331,7 +332,7 @@ use rule run_step as basins_export with:
     log:
         "{root}logs/basins/export.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 basins_results = lambda root: expand(

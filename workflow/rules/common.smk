@@ -18,8 +18,8 @@ step_from = lambda choose: step(*(lambda p, w, i=i: choose(p, w)[i] for i in ran
 
 
 def needs(mb, minutes):
-    """What a job asks of a cluster: about twice what it took on the public data, on one core.
-    Each retry asks for twice as much again. Profiles move some rules to another device."""
+    """What a job asks of a cluster: about twice what it took on the public data on one core, and
+    five minutes at least. Each retry asks for twice as much again."""
     doubling = lambda first: lambda wildcards, attempt: first * 2 ** (attempt - 1)
     return {"mem_mb": doubling(mb), "runtime": doubling(minutes), "device": "cpu"}
 

@@ -33,7 +33,7 @@ use rule run_step as download with:
     log:
         "{root}logs/download/{folder}/{file}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=10),
 
 
 use rule run_step as generate_lake with:
@@ -47,7 +47,7 @@ use rule run_step as generate_lake with:
     log:
         "{root}logs/ingest/generate_lake/{lake}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as ingest_lake with:
@@ -58,7 +58,7 @@ use rule run_step as ingest_lake with:
     log:
         "{root}logs/ingest/lake/{lake}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as download_camels with:
@@ -73,7 +73,7 @@ use rule run_step as download_camels with:
     log:
         "{root}logs/download/camels.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=60),
 
 
 use rule run_step as ingest_camels with:
@@ -92,7 +92,7 @@ use rule run_step as ingest_camels with:
     log:
         "{root}logs/ingest/camels.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 use rule run_step as ingest_gauges with:
@@ -103,7 +103,7 @@ use rule run_step as ingest_gauges with:
     log:
         "{root}logs/ingest/gauges/{data}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as ingest_basins with:
@@ -114,7 +114,7 @@ use rule run_step as ingest_basins with:
     log:
         "{root}logs/ingest/basins.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 ingested_gauges = lambda root: expand(INGESTED_GAUGES, root=root, data=PARAMETERS[root].runoff.data)

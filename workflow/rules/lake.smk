@@ -33,7 +33,7 @@ use rule run_step as lake_prepare with:
     log:
         "{root}logs/lake/prepare/{lake}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as lake_train with:
@@ -53,7 +53,7 @@ use rule run_step as lake_train with:
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
     wildcard_constraints:
         model=PAPER_MODELS,
 
@@ -75,7 +75,7 @@ use rule run_step as lake_sample with:
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
     wildcard_constraints:
         model=PAPER_MODELS,
 
@@ -98,7 +98,7 @@ use rule run_step as lake_train_default with:
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
     wildcard_constraints:
         model=DEFAULT_MODELS,
 
@@ -120,7 +120,7 @@ use rule run_step as lake_sample_default with:
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
     wildcard_constraints:
         model=DEFAULT_MODELS,
 
@@ -144,7 +144,7 @@ use rule run_step as lake_section with:
     log:
         "{root}logs/lake/section/{lake}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as lake_score with:
@@ -169,7 +169,7 @@ use rule run_step as lake_score with:
     log:
         "{root}logs/lake/score/{lake}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
 use rule run_step as lake_tables with:
@@ -182,7 +182,7 @@ use rule run_step as lake_tables with:
     log:
         "{root}logs/lake/tables.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as lake_figures with:
@@ -193,7 +193,7 @@ use rule run_step as lake_figures with:
     log:
         "{root}logs/lake/figures.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as lake_stratification with:
@@ -208,7 +208,7 @@ use rule run_step as lake_stratification with:
     log:
         "{root}logs/lake/stratification.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 lake_results = lambda root: expand(

@@ -32,7 +32,7 @@ use rule run_step as report_summary with:
     log:
         "{root}logs/report/summary.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as report_page with:
@@ -59,4 +59,4 @@ use rule run_step as report_page with:
     log:
         "{root}logs/report/page.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),

@@ -28,7 +28,7 @@ use rule run_step as runoff_train with:
     log:
         "{root}logs/runoff/train/{data}/{model}-{part}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as runoff_sample with:
@@ -51,7 +51,7 @@ use rule run_step as runoff_sample with:
     log:
         "{root}logs/runoff/sample/{data}/{model}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as runoff_score with:
@@ -69,7 +69,7 @@ use rule run_step as runoff_score with:
     log:
         "{root}logs/runoff/score/{data}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=1000, minutes=5),
 
 
 use rule run_step as runoff_tables with:
@@ -82,7 +82,7 @@ use rule run_step as runoff_tables with:
     log:
         "{root}logs/runoff/tables.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 use rule run_step as runoff_figures with:
@@ -93,7 +93,7 @@ use rule run_step as runoff_figures with:
     log:
         "{root}logs/runoff/figures.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=500, minutes=5),
 
 
 runoff_results = lambda root: expand(
