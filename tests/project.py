@@ -60,7 +60,8 @@ class Project:
             copy = shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy
             copy(REPOSITORY / name, path / name)
         studies = yaml.safe_load(STUDIES)
-        (path / "params.yaml").write_text(yaml.dump(studies | {"demo": yaml.safe_load(STUDIES)}))
+        others = {"demo": yaml.safe_load(STUDIES), "preset": None, "presets": {}}
+        (path / "params.yaml").write_text(yaml.dump(studies | others))
         return cls(path)
 
     def copy(self, path):

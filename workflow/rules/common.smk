@@ -17,23 +17,6 @@ step = PLANNER.step
 step_from = lambda choose: step(*(lambda p, w, i=i: choose(p, w)[i] for i in range(3)))
 
 
-def needs(mb, minutes):
-    """What a job asks of a cluster: about twice what it took on the public data on one core, and
-    five minutes at least. Each retry asks for twice as much again."""
-    doubling = lambda first: lambda wildcards, attempt: first * 2 ** (attempt - 1)
-    return {"mem_mb": doubling(mb), "runtime": doubling(minutes), "device": "cpu"}
-
-
-def tables(folder, *names, formats=("csv", "md", "tex")):
-    """Outputs for each table in each format."""
-    files = (f"{name}.{suffix}" for name in names for suffix in formats)
-    return {file: update(f"{{root}}results/tables/{folder}/{file}") for file in files}
-
-
-def figures(folder, *names):
-    return {name: update(f"{{root}}results/figures/{folder}/{name}.png") for name in names}
-
-
 onstart:
     PLANNER.forget_forced()
     if workflow.local_exec:

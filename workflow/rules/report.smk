@@ -2,13 +2,10 @@ RESULTS = {"lake": lake_results, "runoff": runoff_results, "basins": basins_resu
 INGESTED = {"lake": ingested_lakes, "runoff": ingested_gauges, "basins": ingested_basins}
 REPORT = "{root}results/report/thalweg.html"
 
-
-def of_studies(files, root="", studies=RESULTS):
-    """A study without a section in params.yaml is left out."""
-    present = (study for study in studies if getattr(PARAMETERS[root], study))
-    return flatten([files[study](root) for study in present])
-
-
+# A study without a section in params.yaml is left out.
+of_studies = lambda files, root="", studies=RESULTS: flatten(
+    [files[study](root) for study in studies if getattr(PARAMETERS[root], study)]
+)
 ending_in = lambda files, *endings: [str(file) for file in files if file.endswith(endings)]
 
 
@@ -22,8 +19,8 @@ use rule run_step as report_summary with:
         step(
             "thalweg.report.summary:summarise",
             reads=lambda p, w: {
-                "overviews": ending_in(of_studies(RESULTS, w.root), "/overview.csv"),
-                "calibrations": ending_in(of_studies(RESULTS, w.root), "/calibration.csv"),
+                "overviews": ending_in(of_studies(RESULTS, w.root), "overview.csv"),
+                "calibrations": ending_in(of_studies(RESULTS, w.root), "calibration.csv"),
             },
         ),
     output:
