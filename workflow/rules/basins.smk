@@ -127,7 +127,7 @@ use rule run_step as basins_train_inference with:
     log:
         "{root}logs/basins/train_inference/{split}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=2500, minutes=5),
 
 
 use rule run_step as basins_sample_inference with:
@@ -218,7 +218,7 @@ use rule run_step as basins_train_default with:
     log:
         "{root}logs/basins/train_default/{run}.log",
     resources:
-        **needs(mb=2000, minutes=15),
+        **needs(mb=2500, minutes=15),
     priority: 1  # the longest jobs start first
 
 
