@@ -12,6 +12,12 @@ BIN = Path(sys.executable).parent
 CAMELS = Path("data/raw/camels_us").resolve()
 # The peers get what thalweg.nn.memory does for us.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "1000000000", "MALLOC_TRIM_THRESHOLD_": "2000000000"}
+USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([used.ru_utime + used.ru_stime, used.ru_maxrss / 1000])
+"""
 
 
 def timed(function, *arguments, **options):
@@ -22,14 +28,13 @@ def timed(function, *arguments, **options):
 
 def timed_command(*command, folder=None):
     """The seconds and the peak MB of a process, from its start to its end."""
-    process = subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    # A child's peak starts at its parent's size, so a small process stands between.
+    reply = subprocess.run(
+        [sys.executable, "-S", "-c", USAGE, *command], cwd=folder, capture_output=True, text=True
     )
-    errors = process.stderr.read().decode()
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(errors)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+    if reply.returncode:
+        raise RuntimeError(reply.stderr)
+    return json.loads(reply.stdout)
 
 
 def ask_peer(script, **request):
