@@ -54,6 +54,17 @@ def test_a_sewer_splits_into_its_pattern_and_its_rain_response():
     assert sum(equation.shares(record).values()) == pytest.approx(equation.simulate(record))
 
 
+def test_a_sewer_whose_level_drifts_is_saved_as_it_was_validated():
+    record = years(sewer(1, 0.05, 2).isel(gauge=0))[1][:"2022-08"].resample("h").mean()
+    # Only the swings of the groundwater reach the pipe, so a free level would go below zero.
+    groundwater = 3000 * (record["rain"] + 0.1).ewm(span=2000).mean()[1000:]
+    record = record[1000:].assign(rain=lambda r: 4 * r["rain"] + 0.4)
+    record["flow"] += groundwater - groundwater.min()
+    equation = fitted.fit(record, "thalweg", {"diurnal": True}).equation
+    assert equation.simulate(record).mean() == pytest.approx(record["flow"].mean(), rel=0.05)
+    assert nse(equation.simulate(record), record["flow"].to_numpy()) > 0
+
+
 def test_a_snowy_basin_with_a_curved_recession_is_recognised():
     rng, times = np.random.default_rng(0), pd.date_range("2000-08-01", periods=2200)
     air = 4 - 14 * np.cos(times.day_of_year.to_numpy() / 58.13) + rng.normal(0, 3, len(times))

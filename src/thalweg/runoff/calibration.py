@@ -22,8 +22,8 @@ MOST_ERRORS = 300_000  # that a fit looks at; neighbours in a longer record say 
 
 
 class Calibration:
-    """The least-squares problem of one record. With `diurnal`, errors that repeat every week
-    do not count, because the dry-weather pattern will take them up."""
+    """The least-squares problem of one record. With `diurnal`, a dry-weather flow that is
+    never negative is solved for along with every set of parameters."""
 
     def __init__(self, record: pd.DataFrame, diurnal: bool) -> None:
         self.simulator = Simulator(record)
@@ -47,7 +47,9 @@ class Calibration:
         few of them does worse on the next."""
         misfit = self.misfit(p, law)
         level = np.maximum(self.observed - misfit / 2, 0) / self.high_flow
-        return self._centre(misfit) / (1 + level) ** FLOOD_DISCOUNT
+        if self.week:
+            misfit = misfit - self.week.levels(misfit, self.rows)[self.week.slot[self.rows]]
+        return misfit / (1 + level) ** FLOOD_DISCOUNT
 
     def first_guesses(self, names: list[str]) -> list[dict[str, float]]:
         """The usual values, with the time scales and gains of the best linear model on a grid of

@@ -28,6 +28,10 @@ class Week:
         counts = self.totals(None, rows)
         return np.where(counts, self.totals(values, rows) / np.maximum(counts, 1), values.mean())
 
+    def levels(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The flow in each slot that fits `values` best, given that it cannot be negative."""
+        return np.maximum(self.means(values, rows), 0)
+
     def centre(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """`values` at `rows`, less the mean of their slot: what no weekly pattern explains."""
         return values - self.means(values, rows)[self.slot[rows]]

@@ -140,7 +140,7 @@ def _structures(record: pd.DataFrame, options: Options) -> list[list[str]]:
 def _equation(problem: Calibration, p: dict[str, float], law: str, smooth: bool) -> Equation:
     pattern = None
     if problem.week:
-        estimate = problem.week.pattern if smooth else problem.week.means
+        estimate = problem.week.pattern if smooth else problem.week.levels
         pattern = estimate(problem.misfit(p, law), problem.rows).reshape(7, -1).tolist()
     return Equation.model_validate(
         {
