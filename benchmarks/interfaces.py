@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.timing import BIN, timed, timed_command
 from thalweg import basins, lake, runoff
-from thalweg.data import synthetic_basins, synthetic_lake
+from thalweg.datasets import synthetic_basins, synthetic_lake
 
 SEED = 2027
 BRIEF = {"members": 1, "steps": 100}  # training costs the same per step, whatever the data

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from benchmarks.timing import CAMELS, ask_peer, timed
-from thalweg.data.camels import read_camels
-from thalweg.data.camels_download import benchmark_basins, parts
+from thalweg.datasets.camels import read_camels
+from thalweg.datasets.camels_download import benchmark_basins, parts
 
 
 def measure():

@@ -8,7 +8,7 @@ import pytest
 from project import REPOSITORY, Project
 
 from thalweg.cli.main import main
-from thalweg.data import synthetic_basins, synthetic_lake, synthetic_runoff
+from thalweg.datasets import synthetic_basins, synthetic_lake, synthetic_runoff
 
 PAGES = {
     file: file.read_text(encoding="utf-8")

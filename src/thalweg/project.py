@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 PACKAGE = Path(__file__).parent
 FILES = ["params.yaml", "dvc.yaml", ".dvcignore", ".gitignore", ".gitattributes"]

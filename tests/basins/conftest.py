@@ -1,6 +1,6 @@
 import pytest
 
-from thalweg.data.synthetic_basins import generate
+from thalweg.datasets.synthetic_basins import generate
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from thalweg import basins, runoff
 from thalweg.basins.api import SHIPPED
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.cli.main import main
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 SAVED = Path(__file__).with_name("saved")
 

@@ -10,7 +10,7 @@ from thalweg.basins.forward_settings import Forward
 from thalweg.basins.prepare import prepare
 from thalweg.basins.sample import sample_default
 from thalweg.basins.signatures import signatures
-from thalweg.data.synthetic_basins import generate
+from thalweg.datasets.synthetic_basins import generate
 from thalweg.uq.scores import coverage, nse
 
 PERIODS = (date(2000, 10, 1), date(2003, 9, 30)), (date(2003, 10, 1), date(2004, 9, 29))

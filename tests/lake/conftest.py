@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from thalweg import lake
-from thalweg.data.lakes import read_synthetic
-from thalweg.data.synthetic_lake import generate
+from thalweg.datasets.lakes import read_synthetic
+from thalweg.datasets.synthetic_lake import generate
 from thalweg.lake.prepare import prepare
 from thalweg.lake.settings import Embedding
 

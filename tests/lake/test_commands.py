@@ -7,9 +7,9 @@ import xarray as xr
 
 from thalweg import lake
 from thalweg.cli.main import main
-from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.layouts import Spelling
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.files.lakes import LakeColumns
+from thalweg.files.layouts import Spelling
 
 SAVED = Path(__file__).with_name("saved")
 

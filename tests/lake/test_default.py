@@ -7,11 +7,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg import column, lake
+from thalweg import lake
 from thalweg.lake import stratification
 from thalweg.lake.default import study
 from thalweg.lake.default.model import climate_of
 from thalweg.lake.default.physics import NAMES, Physics
+from thalweg.physics import column
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
 

@@ -7,7 +7,7 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.lake.dates import draw_dates
 from thalweg.lake.models import lstm, pga, pgl
 from thalweg.lake.models.base import Profiles

@@ -9,7 +9,7 @@ from thalweg import basins, lake
 from thalweg.basins import forward, plain
 from thalweg.basins.forward_settings import Forward
 from thalweg.cli.main import main
-from thalweg.data import synthetic_basins, synthetic_lake
+from thalweg.datasets import synthetic_basins, synthetic_lake
 from thalweg.lake import networks
 from thalweg.lake.settings import Embedding, Training
 from thalweg.nn import training

@@ -6,7 +6,7 @@ import xarray as xr
 import yaml
 from project import REPOSITORY, STUDIES, Project
 
-from thalweg.data import synthetic_basins, synthetic_lake, synthetic_runoff
+from thalweg.datasets import synthetic_basins, synthetic_lake, synthetic_runoff
 
 ENTRIES = re.search(r"```yaml\n(.*?)```", (REPOSITORY / "docs/own-data.md").read_text(), re.DOTALL)
 

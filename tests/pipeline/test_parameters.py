@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.pipeline.parameters import validate
 
 PARAMS = Path(__file__).parents[2] / "params.yaml"

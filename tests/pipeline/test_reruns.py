@@ -106,7 +106,7 @@ def test_changed_raw_content_is_noticed_at_the_same_size(project, shift):
 
 def test_a_change_that_leaves_the_data_the_same_trains_nothing(project):
     before = project.files("results")
-    project.edit("src/thalweg/data/lakes.py", "DEPTH_TOLERANCE = 0.005", "DEPTH_TOLERANCE = 0.004")
+    project.edit("src/thalweg/datasets/lakes.py", "DEPTH_TOLERANCE = 0.005", "DEPTH_TOLERANCE = 0.004")
     assert f"Kept {MODEL}" in project.run("snakemake lake")
     assert project.files("results") == before
     assert project.plan() == {}
@@ -143,7 +143,7 @@ def test_a_table_is_traced_to_parameters_data_code_and_libraries(project):
     training = steps["thalweg.lake.train:fit"]
     assert training["settings"]["settings"]["steps"] == 10
     assert training["code"] and training["environment"]["torch"]
-    checksum = steps["thalweg.data.lakes:read_synthetic"]["inputs"][CASTS]
+    checksum = steps["thalweg.datasets.lakes:read_synthetic"]["inputs"][CASTS]
     assert project.run(f"sha256sum {CASTS}").startswith(checksum)
 
     project.edit(TABLE, "measured", "wished")

@@ -1,7 +1,7 @@
 import pytest
 
 from thalweg import runoff
-from thalweg.data.synthetic_runoff import two_kernels
+from thalweg.datasets.synthetic_runoff import two_kernels
 
 
 @pytest.fixture(scope="session")

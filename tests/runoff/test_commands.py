@@ -9,7 +9,7 @@ import xarray as xr
 
 from thalweg import runoff
 from thalweg.cli.main import main
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -75,7 +75,7 @@ def test_another_step_than_the_fitted_one_is_refused(gauge, model):
     ("damage", "message"),
     [
         (lambda text: text[:-50], "cut short"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "upgrade thalweg"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade thalweg"),
         (lambda text: text.replace('"runoff"', '"lake"'), "for `thalweg lake`"),
         (lambda text: text.replace("slow_lag", "slow_gal"), "slow_gal, slow_lag"),
         (lambda text: text.replace('"method": "thalweg"', '"method": "os"'), "damaged at"),

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from thalweg import runoff
-from thalweg.data.synthetic_runoff import sewer, two_kernels
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.datasets.synthetic_runoff import sewer, two_kernels
 from thalweg.runoff import fitted, recession, stores
 from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.methods.modpods import Regression

@@ -2,7 +2,7 @@ import sys
 
 from snakemake.exceptions import WorkflowError
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.pipeline.parameters import validate
 from thalweg.pipeline.planner import Planner
 

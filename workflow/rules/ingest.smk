@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from thalweg.data import camels_download
-from thalweg.data.sources import FILES
+from thalweg.datasets import camels_download
+from thalweg.datasets.sources import FILES
 from thalweg.pipeline import sources
 from thalweg.pipeline.sources import INGESTED_CAMELS, SYNTHETIC_LAKE
 
@@ -24,7 +24,7 @@ localrules:
 use rule run_step as download with:
     input:
         step(
-            "thalweg.data.download:download",
+            "thalweg.datasets.download:download",
             settings=lambda p, w: {"source": FILES[f"{w.folder}/{w.file}"]},
             pinned=True,
         ),
@@ -39,7 +39,7 @@ use rule run_step as download with:
 use rule run_step as generate_lake with:
     input:
         step(
-            "thalweg.data.synthetic_lake:generate",
+            "thalweg.datasets.synthetic_lake:generate",
             settings=lambda p, w: p.lake.lakes[w.lake].model_dump(include={"years", "seed"}),
         ),
     output:
@@ -64,7 +64,7 @@ use rule run_step as ingest_lake with:
 use rule run_step as download_camels with:
     input:
         step(
-            "thalweg.data.camels_download:download_camels",
+            "thalweg.datasets.camels_download:download_camels",
             settings={"url": camels_download.URL, "checksums": camels_download.published_checksums()},
             pinned=True,
         ),
@@ -79,7 +79,7 @@ use rule run_step as download_camels with:
 use rule run_step as ingest_camels with:
     input:
         step(
-            "thalweg.data.camels:read_camels",
+            "thalweg.datasets.camels:read_camels",
             reads=lambda p, w: (
                 camels_download.parts(p.camels.folder, p.camels.forcing)
                 if p.camels.folder

@@ -17,17 +17,17 @@ from thalweg.basins.embedding import embed
 from thalweg.basins.intervals import errors_of
 from thalweg.basins.inverse import sample as inverse_sample
 from thalweg.basins.prepare import benchmark_attributes
-from thalweg.data.basin_tables import Units, read_basin, read_folder
-from thalweg.data.choices import Decimal
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import TableSource
-from thalweg.data.times import until_row
-from thalweg.errors import InputError
-from thalweg.limits import check_sample_count
+from thalweg.core.errors import InputError
+from thalweg.core.stored import Weights
+from thalweg.files.basins import Units, read_basin, read_folder
+from thalweg.files.cells import TableSource
+from thalweg.files.choices import Decimal
+from thalweg.files.layouts import Spelling
+from thalweg.files.times import until_row
 from thalweg.uq.flow import listed, score_last
 from thalweg.uq.intervals import interval
+from thalweg.uq.prediction import check_sample_count
 from thalweg.uq.residuals import Errors
-from thalweg.weights import Weights
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,9 +14,9 @@ from thalweg.basins.inverse import sample as inverse_sample
 from thalweg.basins.inverse import ubl
 from thalweg.basins.inverse.layers import LAYERS
 from thalweg.basins.inverse.settings import Inverse
+from thalweg.core.stored import Weights
 from thalweg.nn.memory import keep_freed_memory
 from thalweg.nn.stochastic import Layer
-from thalweg.weights import Weights
 
 FLOWS_PER_STEP = 240  # the benchmark's 531 basins then get the default number of steps
 MIN_INVERSE_STEPS = 500

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.errors import InputError
-from thalweg.progress import progress
+from thalweg.core.errors import InputError
+from thalweg.core.progress import progress
 from thalweg.runoff.calibration import Calibration
 from thalweg.runoff.ranges import ranges
 from thalweg.runoff.simulator import DEMAND, KERNELS, PATHS, SNOW, SOIL, Simulator

@@ -5,10 +5,10 @@ from typing import Literal
 
 import xarray as xr
 
-from thalweg import stored
 from thalweg.basins.inverse.settings import Inverse
-from thalweg.settings import Settings
-from thalweg.weights import Weights
+from thalweg.core import stored
+from thalweg.core.settings import Settings
+from thalweg.core.stored import Weights
 
 STUDY = "basins"
 

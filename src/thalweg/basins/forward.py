@@ -11,9 +11,9 @@ from torch.nn.functional import huber_loss
 
 from thalweg.basins.forward_settings import Forward
 from thalweg.basins.variables import WEATHER
+from thalweg.core.stored import Weights
 from thalweg.nn.sequence import LSTM, Standardise, flushed_denormals, seeded, windows
 from thalweg.nn.training import export, restore, train
-from thalweg.weights import Weights
 
 SCORED_DAYS = 270  # of a window; scoring many, not the last alone, is what makes training cheap
 CODE = 16  # numbers that the static inputs are reduced to

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from thalweg.settings import Settings
+from thalweg.core.settings import Settings
 
 
 class Forward(Settings):

@@ -14,7 +14,7 @@ from thalweg.basins import bucket, forward
 from thalweg.basins.embedding import without_withheld
 from thalweg.basins.forward_settings import Forward
 from thalweg.basins.variables import WEATHER
-from thalweg.weights import Weights
+from thalweg.core.stored import Weights
 
 EQUATION_SHARE = 0.2
 WEATHER_INPUTS = len(WEATHER) + 1

@@ -17,12 +17,12 @@ from thalweg.basins.process import Processes
 from thalweg.basins.signatures import signatures
 from thalweg.basins.splits import Split, held_out, known
 from thalweg.basins.variables import YEAR
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.core.progress import progress
+from thalweg.core.stored import Weights
 from thalweg.nn.sequence import Standardise
 from thalweg.nn.training import export, restore
-from thalweg.progress import progress
 from thalweg.uq.intervals import LEVEL, interval
-from thalweg.weights import Weights
 
 STEPS = 30
 FOLDS = 5

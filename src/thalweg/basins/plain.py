@@ -9,7 +9,7 @@ import xarray as xr
 from thalweg.basins import forward
 from thalweg.basins.forward_settings import Forward
 from thalweg.basins.splits import Split, held_out
-from thalweg.weights import Weights
+from thalweg.core.stored import Weights
 
 UNIT = 2.0  # mm/day for every basin: a basin's own would tell the network of its flow
 

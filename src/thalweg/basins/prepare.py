@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from thalweg.basins.variables import ATTRIBUTES, WEATHER
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 WIND_UP = timedelta(days=365)  # of weather before the test
 MIN_DAYS = 2 * 365

@@ -7,9 +7,9 @@ from thalweg.basins import forward, hybrid, plain
 from thalweg.basins.embedding import withheld
 from thalweg.basins.intervals import errors_of, find_widening
 from thalweg.basins.splits import held_out
+from thalweg.core.stored import Weights
 from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.scores import coverage, crps, nse
-from thalweg.weights import Weights
 
 
 def sample_default(

@@ -10,7 +10,7 @@ from cyclopts.validators import Number
 from thalweg import basins
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
-from thalweg.data.choices import READ_SUFFIXES, FlowUnit, Forcing
+from thalweg.files.choices import READ_SUFFIXES, FlowUnit, Forcing
 from thalweg.nn.device import on_device
 
 app = App(name="basins", help="A basin's attributes from its weather and flow, and flow from them.")

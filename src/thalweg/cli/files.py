@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from thalweg.atomic import staged
-from thalweg.errors import InputError
+from thalweg.core.atomic import staged
+from thalweg.core.errors import InputError
 from thalweg.report.names import as_text
 
 if TYPE_CHECKING:

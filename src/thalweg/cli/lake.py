@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from thalweg import lake
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
-from thalweg.data.choices import TemperatureUnit
+from thalweg.files.choices import TemperatureUnit
 from thalweg.nn.device import on_device
 
 app = App(name="lake", help="Temperature profiles for every day, each physically stable.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from cyclopts import App
 
 from thalweg.cli import basins, lake, runoff
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 app = App(name="thalweg", help="Water models with honest uncertainty.")
 app.command(lake.app)

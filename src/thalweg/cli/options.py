@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from thalweg.data import choices
+from thalweg.files import choices
 
 Output = Annotated[Path, Parameter(alias="-o")]
 Samples = Annotated[int, Parameter(help="How many samples a .nc output holds.")]

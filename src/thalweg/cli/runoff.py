@@ -8,7 +8,7 @@ from cyclopts import App
 from thalweg import runoff
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
-from thalweg.data.choices import DepthUnit, TemperatureUnit
+from thalweg.files.choices import DepthUnit, TemperatureUnit
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
 

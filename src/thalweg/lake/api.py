@@ -11,21 +11,21 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg import stored
-from thalweg.column import stabilise
-from thalweg.data.choices import Decimal, TemperatureUnit
-from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import TableSource
-from thalweg.data.times import until_row
-from thalweg.errors import InputError
+from thalweg.core import stored
+from thalweg.core.errors import InputError
+from thalweg.core.settings import Settings
+from thalweg.files.cells import TableSource
+from thalweg.files.choices import Decimal, TemperatureUnit
+from thalweg.files.lakes import LakeColumns
+from thalweg.files.layouts import Spelling
+from thalweg.files.times import until_row
 from thalweg.lake import stratification
 from thalweg.lake.default import model as default
 from thalweg.lake.default.casts import Casts, regrid
 from thalweg.lake.inputs import casts_on, depth_grid, read_drivers
-from thalweg.limits import check_sample_count
-from thalweg.settings import Settings
+from thalweg.physics.column import stabilise
 from thalweg.uq.intervals import interval
+from thalweg.uq.prediction import check_sample_count
 from thalweg.uq.scores import coverage
 
 if TYPE_CHECKING:

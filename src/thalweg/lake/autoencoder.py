@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from thalweg.core.stored import Weights
 from thalweg.lake.settings import Embedding
 from thalweg.nn.sequence import seeded
 from thalweg.nn.training import export, restore, train
-from thalweg.weights import Weights
 
 BATCH = 64
 LEARNING_RATE = 0.02

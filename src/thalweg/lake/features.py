@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.core.stored import Weights
 from thalweg.lake import autoencoder
 from thalweg.lake.settings import Embedding
-from thalweg.weights import Weights
 
 DRIVERS = ["air_temperature", "shortwave", "longwave", "humidity", "wind", "rain", "ice"]
 DEGREE_DAY_BASE = 5.0  # °C

@@ -5,9 +5,10 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from thalweg.core.registry import BLUE
+from thalweg.physics.density import density_anomaly
 from thalweg.report.names import label
-from thalweg.report.style import BLUE, COLOURS, panels, styled
-from thalweg.water import density_anomaly
+from thalweg.report.style import COLOURS, panels, styled
 
 SHOWN_SAMPLES = 15
 

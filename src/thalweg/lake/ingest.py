@@ -4,8 +4,8 @@ from pathlib import Path
 
 import xarray as xr
 
-from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.layouts import Spelling
+from thalweg.files.lakes import LakeColumns
+from thalweg.files.layouts import Spelling
 from thalweg.lake.default.casts import on_grid
 from thalweg.lake.inputs import casts_on, depth_grid, gridded, read_drivers
 

@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from thalweg.data.lake_tables import LakeColumns
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import TableSource
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.files.cells import TableSource
+from thalweg.files.lakes import LakeColumns
+from thalweg.files.layouts import Spelling
 from thalweg.lake.default.casts import Casts
 
 MOST_DEPTHS = 60

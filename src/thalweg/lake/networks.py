@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.core.stored import Weights
 from thalweg.lake.default.casts import Casts, on_grid
 from thalweg.lake.features import Features
 from thalweg.lake.inputs import gridded
@@ -16,7 +17,6 @@ from thalweg.lake.settings import Embedding, Training
 from thalweg.lake.train import fit as fit_network
 from thalweg.nn.ensemble import Dropout, Noise
 from thalweg.nn.training import restore
-from thalweg.weights import Weights
 
 Name = Literal["lstm", "pgl", "pga"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.lake.features import Features
 from thalweg.lake.settings import Embedding
 

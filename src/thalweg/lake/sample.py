@@ -7,12 +7,12 @@ import torch
 import xarray as xr
 from pydantic import ImportString
 
+from thalweg.core.stored import Weights
 from thalweg.lake.models.base import ProfileNetwork
 from thalweg.lake.settings import Training
 from thalweg.lake.summary import summarise
 from thalweg.nn.ensemble import Dropout, Noise
 from thalweg.nn.training import restore
-from thalweg.weights import Weights
 
 PROFILES_AT_ONCE = 2048  # enough to hide the overhead, few enough to stay in the cache
 SAMPLES = 100  # keeps these random streams apart from those of training

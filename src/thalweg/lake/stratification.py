@@ -5,8 +5,8 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.lake.default.casts import lake_year
+from thalweg.physics.density import density_anomaly
 from thalweg.uq.intervals import interval
-from thalweg.water import density_anomaly
 
 MIXED_RANGE = 1.0  # °C; a profile within it has no thermocline
 STRATIFIED = 0.1  # kg/m³ between surface and bottom

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import xarray as xr
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.scores import crps, rmse
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency

@@ -9,12 +9,12 @@ import xarray as xr
 from pydantic import ImportString
 from torch import Tensor
 
+from thalweg.core.stored import Weights
 from thalweg.lake.dates import draw_dates
 from thalweg.lake.models.base import ProfileNetwork, masked_mse
 from thalweg.lake.settings import Training
 from thalweg.nn.ensemble import Dropout, Noise, weight_norm
 from thalweg.nn.training import export, train
-from thalweg.weights import Weights
 
 # Keys that keep the random streams of one seed apart.
 WEIGHTS, BATCHES, VALIDATION = range(1, 4)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 
 @contextmanager

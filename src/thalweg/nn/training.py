@@ -8,9 +8,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from thalweg.atomic import staged
-from thalweg.progress import progress
-from thalweg.weights import Weights
+from thalweg.core.atomic import staged
+from thalweg.core.progress import progress
+from thalweg.core.stored import Weights
 
 STEPS_BETWEEN_CHECKS = 50
 WARM_UP = 0.15  # share of the steps

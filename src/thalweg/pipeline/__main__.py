@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.nn.memory import keep_freed_memory
 from thalweg.pipeline.recipe import Job
 from thalweg.pipeline.runner import run, undo_future_times

@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from thalweg.basins.forward_settings import Forward, SmallForward
 from thalweg.basins.inverse.settings import Inverse
-from thalweg.data.layouts import Spelling
+from thalweg.core.settings import Settings
+from thalweg.files.layouts import Spelling
 from thalweg.pipeline.fields import Day, Seed, check_periods
-from thalweg.settings import Settings
 
 
 class CamelsBasins(Settings):

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from thalweg.data.layouts import LakeLayout, Spelling
+from thalweg.core.settings import Settings
+from thalweg.files.layouts import LakeLayout, Spelling
 from thalweg.lake.settings import Embedding, PhysicsWeights, Training
 from thalweg.pipeline.fields import Day, Distinct, Name, Percent, Seed
-from thalweg.settings import Settings
 
 LakeModel = Literal["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
 

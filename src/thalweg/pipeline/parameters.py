@@ -7,12 +7,12 @@ from typing import Any, Self
 from pydantic import ValidationError, model_validator
 from snakemake.utils import update_config
 
-from thalweg.data.choices import Forcing
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.core.settings import Settings
+from thalweg.files.choices import Forcing
 from thalweg.pipeline.basins_parameters import BasinsStudy
 from thalweg.pipeline.lake_parameters import LakeStudy
 from thalweg.pipeline.runoff_parameters import RunoffStudy
-from thalweg.settings import Settings
 
 
 class Camels(Settings):

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from snakemake.io import ancient, unpack
 from snakemake.iocontainers import Wildcards
 
-from thalweg.atomic import staged
+from thalweg.core.atomic import staged
 from thalweg.pipeline.digest import checksum, value_digest
 from thalweg.pipeline.recipe import Job
 

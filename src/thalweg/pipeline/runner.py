@@ -16,7 +16,7 @@ from typing import Any, get_type_hints
 from filelock import FileLock
 from pydantic import ConfigDict, TypeAdapter
 
-from thalweg.atomic import staged
+from thalweg.core.atomic import staged
 from thalweg.nn.device import on_device
 from thalweg.pipeline.digest import checksum, value_digest
 from thalweg.pipeline.recipe import Job

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from thalweg.data.layouts import GaugeLayout, Spelling
+from thalweg.core.settings import Settings
+from thalweg.files.layouts import GaugeLayout, Spelling
 from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
 from thalweg.runoff.options import ModpodsOptions
-from thalweg.settings import Settings
 
 RunoffModel = Literal["thalweg", "modpods", "modpods_tpe"]
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from thalweg.data.sources import HUPSEL, LAKE_FILES
+from thalweg.datasets.sources import HUPSEL, LAKE_FILES
 
 RAW = "{root}data/raw/"
 SYNTHETIC_LAKE = {
@@ -20,32 +20,32 @@ class Ingest(NamedTuple):
 def lake(entry: Any) -> Ingest:
     match entry.source:
         case "synthetic":
-            return Ingest("thalweg.data.lakes:read_synthetic", SYNTHETIC_LAKE)
+            return Ingest("thalweg.datasets.lakes:read_synthetic", SYNTHETIC_LAKE)
         case "files":
             files = entry.model_dump(include={"profiles", "weather", "process"}, exclude_none=True)
             settings = {"layout": entry.layout, "spelling": entry.spelling}
             return Ingest("thalweg.lake.ingest:read_own", files, settings)
     files = {part: RAW + file for part, file in LAKE_FILES[entry.source].items()}
-    return Ingest(f"thalweg.data.lakes:read_{entry.source}", files)
+    return Ingest(f"thalweg.datasets.lakes:read_{entry.source}", files)
 
 
 def gauges(entry: Any, name: str) -> Ingest:
     match entry.source:
         case "camels":
-            return Ingest("thalweg.data.gauges:from_camels", {"camels": INGESTED_CAMELS})
+            return Ingest("thalweg.datasets.camels:as_gauges", {"camels": INGESTED_CAMELS})
         case "hupsel":
-            return Ingest("thalweg.data.gauges:read_hupsel", {"file": RAW + HUPSEL})
+            return Ingest("thalweg.datasets.hupsel:read_hupsel", {"file": RAW + HUPSEL})
         case "file":
             settings = {"columns": entry.columns, "spelling": entry.spelling, "name": name}
             return Ingest("thalweg.runoff.columns:read_own", {"file": entry.file}, settings)
     settings = entry.model_dump(include={"gauges", "noise", "seed"})
-    return Ingest(f"thalweg.data.synthetic_runoff:{entry.source}", {}, settings)
+    return Ingest(f"thalweg.datasets.synthetic_runoff:{entry.source}", {}, settings)
 
 
 def basins(entry: Any) -> Ingest:
     if entry.source == "folder":
-        reader = "thalweg.data.basin_tables:read_folder"
+        reader = "thalweg.files.basins:read_folder"
         return Ingest(reader, {"folder": entry.folder}, {"spelling": entry.spelling})
     return Ingest(
-        "thalweg.data.synthetic_basins:generate", {}, entry.model_dump(exclude={"source"})
+        "thalweg.datasets.synthetic_basins:generate", {}, entry.model_dump(exclude={"source"})
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.pipeline.digest import checksum, value_digest
 from thalweg.pipeline.recipe import RECORD_SUFFIX, read_record
 

@@ -1,19 +1,15 @@
-"""One look for all figures. The colours are Okabe and Ito's, which colour-blind readers can tell
-apart, and a model keeps its colour throughout."""
+"""One look for all figures. A model keeps its colour throughout."""
 
 import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
-ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
-RED, PINK, YELLOW, GREY, BLACK = "#D55E00", "#CC79A7", "#F0E442", "#777777", "#000000"
+from thalweg.core.registry import GREY, MODELS, RED, YELLOW
 
-COLOURS = {
-    "thalweg": BLUE,
-    **{"glm": GREY, "lstm": ORANGE, "pgl": PINK, "pga": GREEN, "thalweg_no_glm": SKY},
-    **{"modpods": ORANGE, "modpods_tpe": PINK},
-    **{"kgssl": GREY, "bim": GREEN, "vae": ORANGE, "concrete_dropout": PINK},
-    **{"kgssl_ubl": BLACK, "bim_ubl": SKY, "observed": RED, "none": YELLOW},
+COLOURS = {model.name: model.colour for model in MODELS} | {
+    "glm": GREY,
+    "observed": RED,
+    "none": YELLOW,
 }
 
 STYLE = {

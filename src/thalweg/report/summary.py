@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.report.names import label
 from thalweg.report.style import COLOURS, styled, wrapped_panels
 

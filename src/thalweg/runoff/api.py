@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg import stored
-from thalweg.atomic import staged
-from thalweg.data.choices import Decimal
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import TableSource
-from thalweg.data.times import until_row
-from thalweg.errors import InputError
-from thalweg.limits import check_sample_count
+from thalweg.core import stored
+from thalweg.core.atomic import staged
+from thalweg.core.errors import InputError
+from thalweg.core.settings import Settings
+from thalweg.files.cells import TableSource
+from thalweg.files.choices import Decimal
+from thalweg.files.layouts import Spelling
+from thalweg.files.times import until_row
 from thalweg.runoff import describe, fitted
 from thalweg.runoff.columns import Columns
 from thalweg.runoff.record import step_of
-from thalweg.settings import Settings
 from thalweg.uq.flow import listed, score_last
+from thalweg.uq.prediction import check_sample_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from thalweg.data import series
-from thalweg.data.layouts import GaugeLayout, Spelling
-from thalweg.data.tables import TableSource
-from thalweg.durations import DAY
-from thalweg.errors import InputError
+from thalweg.core.durations import DAY
+from thalweg.core.errors import InputError
+from thalweg.files import series
+from thalweg.files.cells import TableSource
+from thalweg.files.layouts import GaugeLayout, Spelling
 from thalweg.runoff.record import step_of
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 
-from thalweg.durations import DAY
+from thalweg.core.durations import DAY
 from thalweg.runoff.record import clock, step_of
 
 MAX_SLOTS_A_DAY = 96

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from thalweg.durations import DAY
+from thalweg.core.durations import DAY
+from thalweg.core.settings import Settings
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.record import step_of
-from thalweg.settings import Settings
 
 
 class BaseEquation(Settings):

@@ -4,9 +4,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from thalweg.core.registry import GREY
 from thalweg.report.hydrograph import around_peak, draw_hydrograph
 from thalweg.report.names import label
-from thalweg.report.style import COLOURS, GREY, panels, styled
+from thalweg.report.style import COLOURS, panels, styled
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.plots import draw_kernel
 from thalweg.runoff.tables import PUBLISHED

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import SerializeAsAny, ValidationInfo, field_validator
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.core.settings import Settings
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.record import coarsened, step_of, validation_start, wound_up_flow
-from thalweg.settings import Settings
 from thalweg.uq.residuals import Errors
 from thalweg.uq.scores import mse, nse
 

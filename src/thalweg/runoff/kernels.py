@@ -5,7 +5,7 @@ from pydantic import Field
 from scipy import fft
 from scipy.special import gammainc
 
-from thalweg.settings import Settings
+from thalweg.core.settings import Settings
 
 LONGEST_DIRECT = 200  # weights; a longer kernel is faster by Fourier transform
 LONGEST_WHOLE = 100_000  # steps; a longer source is faster in blocks that fit the cache

@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from thalweg.core.registry import BLUE, GREEN, GREY, ORANGE, PINK
 from thalweg.report.hydrograph import around_peak, date_axis, draw_hydrograph
-from thalweg.report.style import BLUE, COLOURS, GREEN, GREY, ORANGE, PINK, panels, styled
+from thalweg.report.style import COLOURS, panels, styled
 from thalweg.runoff.fitted import Fitted
 from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.record import clock

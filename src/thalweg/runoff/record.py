@@ -4,7 +4,7 @@ step, `temperature` in °C, and `flow` in any unit, NaN where it is missing."""
 import numpy as np
 import pandas as pd
 
-from thalweg.durations import DAY, YEAR
+from thalweg.core.durations import DAY, YEAR
 
 WIND_UP = pd.Timedelta(days=30)
 

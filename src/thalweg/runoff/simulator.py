@@ -14,7 +14,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from thalweg.durations import DAY, YEAR
+from thalweg.core.durations import DAY, YEAR
 from thalweg.runoff import recession, stores
 from thalweg.runoff.kernels import Kernel, convolve
 from thalweg.runoff.record import clock, step_of

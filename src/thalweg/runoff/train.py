@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.runoff import fitted
 
 SERIES = ["rain", "pet", "temperature", "flow"]

@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
 
-from thalweg.settings import Settings
+from thalweg.core.settings import Settings
 from thalweg.uq.intervals import LEVEL
 
 NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thalweg.water import density_anomaly
+from thalweg.physics.density import density_anomaly
 
 TOLERANCE = 0.01  # kg/m³: the 1e-5 that the authors' code applies to specific gravity
 STRICT_TOLERANCE = 1e-5  # kg/m³, as their paper states it

@@ -11,10 +11,10 @@ from torch.nn.functional import normalize
 from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
 from thalweg.basins.inverse.settings import Inverse, LossWeights
 from thalweg.basins.splits import Split, known
+from thalweg.core.stored import Weights
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
 from thalweg.nn.stochastic import Layer
 from thalweg.nn.training import export, train
-from thalweg.weights import Weights
 
 WEIGHT_DECAY = 0.02
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from thalweg.basins.inverse.settings import Inverse
 from thalweg.basins.variables import WEATHER
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 from thalweg.nn.sequence import LSTM, Standardise
 from thalweg.nn.stochastic import Layer
 

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
 from thalweg.basins.inverse.settings import Inverse
+from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
 from thalweg.nn.training import restore
-from thalweg.weights import Weights
 
 DECODED_DRAWS = 8
 

@@ -12,10 +12,10 @@ from thalweg.basins.inverse.network import Network
 from thalweg.basins.inverse.sample import draws, load
 from thalweg.basins.inverse.settings import Inverse, LossWeights
 from thalweg.basins.splits import Split, known
+from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
 from thalweg.nn.training import export
-from thalweg.weights import Weights
 
 DRAWS = 30
 FURTHER_STEPS = 0.25  # of the first training's

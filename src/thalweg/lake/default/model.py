@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from thalweg.column import DENSEST, stabilise
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.core.progress import progress
 from thalweg.lake.default import correction, noise
 from thalweg.lake.default.casts import Casts, lake_year, on_grid, regrid
 from thalweg.lake.default.physics import NAMES, Physics
-from thalweg.progress import progress
+from thalweg.physics.column import DENSEST, stabilise
 
 MIN_DATES = 6
 HARMONICS = 2

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from thalweg import column
 from thalweg.lake.default.casts import Casts
+from thalweg.physics import column
 
 LAYERS = 26
 DIFFERENCE = 0.005  # spreads; wide enough to step over the kinks where mixing reaches a new layer

@@ -5,11 +5,11 @@ from datetime import date
 import numpy as np
 import xarray as xr
 
+from thalweg.core.stored import Weights
 from thalweg.lake import stratification
 from thalweg.lake.default.model import coldest_day
 from thalweg.lake.default.study import drivers, runs_of
 from thalweg.lake.summary import summarise
-from thalweg.weights import Weights
 
 
 def sample(

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from thalweg.nn.ensemble import Dropout, Noise
-from thalweg.water import density_anomaly
+from thalweg.physics.density import density_anomaly
 
 UNITS = 8
 HIDDEN = 5

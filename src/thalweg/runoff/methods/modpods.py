@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from thalweg.durations import DAY
-from thalweg.errors import InputError
+from thalweg.core.durations import DAY
+from thalweg.core.errors import InputError
 from thalweg.runoff import search
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.kernels import Kernel, convolve

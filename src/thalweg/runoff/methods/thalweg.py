@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from thalweg.errors import InputError
-from thalweg.progress import progress
+from thalweg.core.errors import InputError
+from thalweg.core.progress import progress
+from thalweg.core.settings import Settings
 from thalweg.runoff.calibration import Calibration
 from thalweg.runoff.diurnal import dry_weather_flow
 from thalweg.runoff.equation import BaseEquation
@@ -26,7 +27,6 @@ from thalweg.runoff.simulator import (
     Simulator,
     kernel_of,
 )
-from thalweg.settings import Settings
 
 STARTS = 4  # without a soil, where a fit is cheap and the kernels are all there is to find
 

@@ -7,8 +7,8 @@ from datetime import date
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from thalweg.data.tables import Table
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.files.cells import Table
 
 MAX_STEPS = 50_000_000
 USUAL_NAMES = ("time", "datetime", "date time", "timestamp", "date")

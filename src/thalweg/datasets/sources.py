@@ -1,6 +1,6 @@
 """Where the public files come from, and their checksums. docs/data.md gives the credits."""
 
-from thalweg.data.download import Source
+from thalweg.datasets.download import Source
 
 _GITHUB = "https://raw.githubusercontent.com"
 _PGA_LSTM = f"{_GITHUB}/arkadaw9/PGA_LSTM/d1229aef09747dbc724c5786bffea90bc16df223/Datasets"

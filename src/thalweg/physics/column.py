@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numba import njit
 
-from thalweg.water import density_anomaly
+from thalweg.physics.compiled import compiled
+from thalweg.physics.density import density_anomaly
 
 HEAT = 86400 / 4.18e6  # K·m of warming by 1 W/m² in a day
 GRAVITY = 9.81
@@ -15,7 +16,7 @@ ICE_LIGHT, ICE_HEAT = 0.05, 0.5  # the shares that pass the ice
 _density = njit(inline="always")(density_anomaly)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def simulate(
     edges: np.ndarray,
     area: np.ndarray,
@@ -76,7 +77,7 @@ def simulate(
     return profiles
 
 
-@njit(cache=True)
+@compiled
 def stabilise(profiles: np.ndarray) -> np.ndarray:
     """(profile, depth), with each mixed wherever density would fall with depth, and not frozen."""
     stable = np.maximum(profiles, 0.0)
@@ -87,7 +88,7 @@ def stabilise(profiles: np.ndarray) -> np.ndarray:
     return stable
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _overturn(water: np.ndarray, volume: np.ndarray, held: np.ndarray, first: np.ndarray) -> None:
     """Merge each parcel with denser water above it. Parcel p starts at layer `first[p]`, where
     its temperature is kept, and holds the volume `held[p]`."""
@@ -104,7 +105,7 @@ def _overturn(water: np.ndarray, volume: np.ndarray, held: np.ndarray, first: np
         p -= i == first[p]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _flush(water: np.ndarray, volume: np.ndarray, inflow: float, temperature: float) -> None:
     """The inflow sinks to its own density, and lifts the water above it out of the lake."""
     density = _density(temperature)
@@ -116,7 +117,7 @@ def _flush(water: np.ndarray, volume: np.ndarray, inflow: float, temperature: fl
             return
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _stir(
     water: np.ndarray, depth: np.ndarray, volume: np.ndarray, work: float, mixed: np.ndarray
 ) -> None:
@@ -140,7 +141,7 @@ def _stir(
     water[:reached] = temperature
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _diffuse(
     water: np.ndarray,
     depth: np.ndarray,

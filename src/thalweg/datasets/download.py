@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pooch
 
-from thalweg.errors import InputError
-from thalweg.settings import Settings
+from thalweg.core.errors import InputError
+from thalweg.core.settings import Settings
 
 MIRROR = "THALWEG_MIRROR"
 

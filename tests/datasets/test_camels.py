@@ -4,9 +4,9 @@ import tarfile
 import numpy as np
 import pytest
 
-from thalweg.data.camels import read_camels
-from thalweg.data.camels_download import benchmark_basins, download_camels, parts
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.datasets.camels import read_camels
+from thalweg.datasets.camels_download import benchmark_basins, download_camels, parts
 
 HEADERS = [
     "Year Mnth Day Hr dayl(s) prcp(mm/day) srad(W/m2) swe(mm) tmax(C) tmin(C) vp(Pa)",

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from thalweg.data import series
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import read_table
-from thalweg.data.times import until_row
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.files import series
+from thalweg.files.cells import read_table
+from thalweg.files.layouts import Spelling
+from thalweg.files.times import until_row
 
 TIMES = pd.date_range("2021-03-11", periods=72, freq="h", name="time")
 CLEAN = pd.DataFrame({"Rain": np.arange(72) / 8, "Air": np.linspace(-3.5, 14.25, 72)}, TIMES)

@@ -1,7 +1,7 @@
 """How a user's files are laid out; apart from the readers, so that parameters check quickly."""
 
-from thalweg.data.choices import Decimal, DepthUnit, TemperatureUnit
-from thalweg.settings import Settings
+from thalweg.core.settings import Settings
+from thalweg.files.choices import Decimal, DepthUnit, TemperatureUnit
 
 
 class Spelling(Settings):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from thalweg.column import stabilise
+from thalweg.physics.column import stabilise
 
 START = "2001-01-01"
 LAYER = 1.0  # m

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from thalweg.data.download import Source, download
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.datasets.download import Source, download
 
 CONTENT = b"time,temp\n" * 1000
 

@@ -8,16 +8,16 @@ import pandas as pd
 import xarray as xr
 from pydantic import Field
 
-from thalweg.data import series
-from thalweg.data.camels import CUBIC_FOOT, read_camels
-from thalweg.data.camels_download import parts
-from thalweg.data.choices import READ_SUFFIXES, FlowUnit
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import TableSource, read_table
-from thalweg.durations import DAY
-from thalweg.errors import InputError
-from thalweg.progress import progress
-from thalweg.settings import Settings
+from thalweg.core.durations import DAY
+from thalweg.core.errors import InputError
+from thalweg.core.progress import progress
+from thalweg.core.settings import Settings
+from thalweg.datasets.camels import CUBIC_FOOT, read_camels
+from thalweg.datasets.camels_download import parts
+from thalweg.files import series
+from thalweg.files.cells import TableSource, read_table
+from thalweg.files.choices import READ_SUFFIXES, FlowUnit
+from thalweg.files.layouts import Spelling
 
 CUBIC_METRES = {"m3/s": 1, "L/s": 0.001, "cfs": CUBIC_FOOT}
 ATTRIBUTES_FILE, ID_COLUMN = "attributes", "basin"

@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from thalweg.data import series
-from thalweg.data.layouts import LakeLayout, Spelling
-from thalweg.data.tables import Table, TableSource, read_table
-from thalweg.data.times import read_times, time_column
-from thalweg.durations import DAY
-from thalweg.errors import InputError
+from thalweg.core.durations import DAY
+from thalweg.core.errors import InputError
+from thalweg.files import series
+from thalweg.files.cells import Table, TableSource, read_table
+from thalweg.files.layouts import LakeLayout, Spelling
+from thalweg.files.times import read_times, time_column
 
 DEGREES = r"( celsius| [(\[]?(°|deg ?)?[cfk][)\]]?)?"
 # The names that each column is known by: ours, GLM's and LakeEnsemblR's. `_` counts as a space.

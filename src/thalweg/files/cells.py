@@ -14,8 +14,8 @@ import pandas as pd
 import xarray as xr
 from charset_normalizer import from_path
 
-from thalweg.data.choices import Decimal
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.files.choices import Decimal
 
 MAX_BYTES = 4 * 10**9
 LINES_ABOVE_HEADER = 200

@@ -4,17 +4,18 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
-from thalweg.atomic import staged
-from thalweg.errors import InputError
-from thalweg.weights import Weights, joined, separated
+from thalweg.core.atomic import staged
+from thalweg.core.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 HEADER_KEY = "thalweg"
 
 Contents = TypeVar("Contents", bound=BaseModel)
+Weights = dict[str, np.ndarray]  # on no device, and without torch
 
 
 def save_weights(path: Path, study: str, contents: BaseModel, networks: list[Weights]) -> None:
@@ -49,7 +50,8 @@ def encode(study: str, contents: BaseModel) -> str:
 
 
 def decode(text: str | bytes, study: str, schema: type[Contents], path: Path) -> Contents:
-    """Nothing in the file is run; it is only checked against `schema`."""
+    """Nothing in the file is run; it is only checked against `schema`, whose validators find the
+    file's `format` in their context and migrate an older one."""
     try:
         document: dict[str, Any] = json.loads(text)
         found, version = document.pop("study"), int(document.pop("format"))
@@ -60,8 +62,21 @@ def decode(text: str | bytes, study: str, schema: type[Contents], path: Path) ->
     if version > FORMAT:
         raise InputError(f"{path} has format {version}; upgrade thalweg, which reads {FORMAT}")
     try:
-        return schema.model_validate(document)
+        return schema.model_validate(document, context={"format": version})
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
         raise InputError(f"{path} is damaged at {where}: {problem['msg']}") from None
+
+
+def joined(parts: list[Weights]) -> Weights:
+    """Several as one, under names that start with their number."""
+    return {f"{i}/{name}": values for i, part in enumerate(parts) for name, values in part.items()}
+
+
+def separated(weights: Weights) -> list[Weights]:
+    parts: dict[int, Weights] = {}
+    for key, values in weights.items():
+        number, _, name = key.partition("/")
+        parts.setdefault(int(number), {})[name] = values
+    return [parts[number] for number in sorted(parts)]

@@ -1,5 +1,4 @@
-"""Public gauges as the runoff study takes them: `rain`, `flow` and perhaps `pet` and
-`temperature`, by `gauge` and `time`."""
+"""Hupsel Brook: hourly `rain`, `pet` and `flow` by `gauge` and `time`."""
 
 from pathlib import Path
 
@@ -15,14 +14,3 @@ def read_hupsel(file: Path) -> xr.Dataset:
     for name, units in {"rain": "mm", "pet": "mm", "flow": "mm h-1"}.items():
         gauge[name].attrs["units"] = units
     return gauge
-
-
-def from_camels(camels: xr.Dataset) -> xr.Dataset:
-    temperature = (camels["tmax"] + camels["tmin"]) / 2
-    place = camels["attributes"].sel
-    gauges = camels[["rain", "flow"]].assign(
-        temperature=temperature.assign_attrs(units="degC"),
-        latitude=place(attribute="gauge_lat", drop=True),
-        longitude=place(attribute="gauge_lon", drop=True),
-    )
-    return gauges.rename(basin="gauge")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from thalweg.data.choices import DepthUnit, TemperatureUnit
-from thalweg.data.layouts import Spelling
-from thalweg.data.tables import Table, TableSource, read_table
-from thalweg.data.times import read_times, regular_step, time_column
-from thalweg.durations import HOUR
+from thalweg.core.durations import HOUR
+from thalweg.files.cells import Table, TableSource, read_table
+from thalweg.files.choices import DepthUnit, TemperatureUnit
+from thalweg.files.layouts import Spelling
+from thalweg.files.times import read_times, regular_step, time_column
 
 
 class Quantity(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 # The forcings differ in their headers, a few of which are broken, but not in their columns.
 FORCING = {
@@ -95,3 +95,15 @@ def _read_attributes(folder: Path) -> pd.DataFrame:
         raise InputError(f"{folder} has no attribute files, such as camels_topo.txt")
     tables = [pd.read_csv(file, sep=";", dtype={"gauge_id": str}, index_col=0) for file in files]
     return pd.concat(tables, axis="columns").select_dtypes("number")
+
+
+def as_gauges(camels: xr.Dataset) -> xr.Dataset:
+    """With the runoff study's variables, by `gauge` and `time`."""
+    temperature = (camels["tmax"] + camels["tmin"]) / 2
+    place = camels["attributes"].sel
+    gauges = camels[["rain", "flow"]].assign(
+        temperature=temperature.assign_attrs(units="degC"),
+        latitude=place(attribute="gauge_lat", drop=True),
+        longitude=place(attribute="gauge_lon", drop=True),
+    )
+    return gauges.rename(basin="gauge")

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg.column import stabilise
-from thalweg.data.lakes import read_fcr, read_mendota
-from thalweg.data.synthetic_lake import generate
-from thalweg.errors import InputError
-from thalweg.water import density_anomaly
+from thalweg.core.errors import InputError
+from thalweg.datasets.lakes import read_fcr, read_mendota
+from thalweg.datasets.synthetic_lake import generate
+from thalweg.physics.column import stabilise
+from thalweg.physics.density import density_anomaly
 
 DAYS = ["2010-06-01", "2010-06-02", "2010-06-03"]
 

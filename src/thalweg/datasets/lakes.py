@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
 
 WEATHER = {
     "AirTemp": ("air_temperature", "degC"),

@@ -7,8 +7,8 @@ from pathlib import Path
 import pooch
 from tqdm import tqdm
 
-from thalweg.data.download import Source, download, mirror
-from thalweg.errors import InputError
+from thalweg.core.errors import InputError
+from thalweg.datasets.download import Source, download, mirror
 
 URL = (
     "https://raw.githubusercontent.com/ldelafue/Hydro-LSTM/"

@@ -1,0 +1,61 @@
+"""Every model, once. The parameters, the commands, the figures and the recipes all read this.
+It imports no library, so that `--help` and planning are quick."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from thalweg.core.errors import InputError
+
+DEFAULT = "thalweg"
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
+RED, PINK, YELLOW, GREY, BLACK = "#D55E00", "#CC79A7", "#F0E442", "#777777", "#000000"
+
+
+class Entry(NamedTuple):
+    """`module` lies in the study's package. A variant shares another model's module, and
+    differs in the `options` that this is given."""
+
+    study: str
+    name: str
+    label: str
+    colour: str
+    module: str
+    options: dict[str, Any] = {}
+
+    def load(self) -> ModuleType:
+        return import_module(f"thalweg.{self.study}.{self.module}")
+
+
+MODELS = [
+    Entry("lake", "lstm", "LSTM", ORANGE, "models.lstm"),
+    Entry("lake", "pgl", "PGL-LSTM", PINK, "models.pgl"),
+    Entry("lake", "pga", "PGA-LSTM", GREEN, "models.pga"),
+    Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
+    Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model"),
+    # ------------------------------------------------------------------------------------------
+    Entry("runoff", "thalweg", "thalweg", BLUE, "methods.thalweg"),
+    Entry("runoff", "modpods", "modpods", ORANGE, "methods.modpods"),
+    Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "methods.modpods", {"search": "tpe"}),
+    # ------------------------------------------------------------------------------------------
+    Entry("basins", "kgssl", "KGSSL", GREY, "inverse.fit"),
+    Entry("basins", "bim", "BIM", GREEN, "inverse.fit"),
+    Entry("basins", "vae", "VAE", ORANGE, "inverse.fit"),
+    Entry("basins", "concrete_dropout", "Concrete dropout", PINK, "inverse.fit"),
+    Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "inverse.ubl"),
+    Entry("basins", "bim_ubl", "BIM + UBL", SKY, "inverse.ubl"),
+    Entry("basins", "thalweg", "thalweg", BLUE, "inference"),
+]
+
+
+def names(study: str) -> tuple[str, ...]:
+    return tuple(model.name for model in MODELS if model.study == study)
+
+
+def entry(study: str, name: str) -> Entry:
+    for model in MODELS:
+        if (model.study, model.name) == (study, name):
+            return model
+    raise InputError(f"{study} has no model {name!r}; it has: {', '.join(names(study))}")

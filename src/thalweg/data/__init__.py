@@ -1,1 +1,0 @@
-"""Downloads, readers and synthetic data."""

@@ -1,0 +1,1 @@
+"""Public and synthetic data sets, and their download."""

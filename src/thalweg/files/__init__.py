@@ -1,0 +1,1 @@
+"""Users' files, as checked series in our units."""

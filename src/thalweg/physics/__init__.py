@@ -1,0 +1,1 @@
+"""Compiled physics. It takes and returns its state, and fits nothing."""
