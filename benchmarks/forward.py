@@ -9,9 +9,11 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import CAMELS, ask_peer, timed
-from thalweg.basins import forward, hybrid, plain
-from thalweg.basins.embedding import embed
-from thalweg.basins.forward_settings import Forward
+from thalweg.basins import forward
+from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default.embedding import embed
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.settings import Forward
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.nn.memory import keep_freed_memory
 from thalweg.uq.scores import nse

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from thalweg.basins import hybrid, inference, plain
-from thalweg.basins.embedding import embed, withheld
-from thalweg.basins.forward_settings import Forward
-from thalweg.basins.prepare import prepare
-from thalweg.basins.sample import sample_default
-from thalweg.basins.signatures import signatures
+from thalweg.basins.default import attributes as inference
+from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default.embedding import embed, withheld
+from thalweg.basins.default.signatures import signatures
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.settings import Forward
+from thalweg.basins.study.flows import sample_default
+from thalweg.basins.study.prepare import prepare
 from thalweg.datasets.synthetic_basins import generate
 from thalweg.uq.scores import coverage, nse
 

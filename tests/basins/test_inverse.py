@@ -6,9 +6,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg.basins.inverse import fit, sample, tune, ubl
-from thalweg.basins.inverse.settings import Inverse
-from thalweg.basins.splits import held_out
+from thalweg.basins.paper import attributes as sample
+from thalweg.basins.paper import training as fit
+from thalweg.basins.paper import tuning as tune
+from thalweg.basins.paper import ubl
+from thalweg.basins.paper.settings import Inverse
+from thalweg.basins.study.splits import held_out
 from thalweg.nn import stochastic
 from thalweg.nn.sequence import seeded, windows
 

@@ -6,8 +6,9 @@ import torch
 from pretend_gpu import PretendGpu
 
 from thalweg import basins, lake
-from thalweg.basins import forward, plain
-from thalweg.basins.forward_settings import Forward
+from thalweg.basins import forward
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.settings import Forward
 from thalweg.cli.main import main
 from thalweg.datasets import synthetic_basins, synthetic_lake
 from thalweg.lake import networks

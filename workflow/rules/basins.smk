@@ -1,4 +1,4 @@
-from thalweg.basins.inverse.layers import LAYERS
+from thalweg.basins.paper.layers import LAYERS
 
 BASINS = "{root}data/prepared/basins/training.nc"
 TEST_BASINS = "{root}data/prepared/basins/test.nc"
@@ -48,7 +48,7 @@ localrules:
 use rule run_step as basins_prepare with:
     input:
         step(
-            "thalweg.basins.prepare:prepare",
+            "thalweg.basins.study.prepare:prepare",
             reads=lambda p, w: {"basins": ingested_basins(w.root)},
             settings=lambda p, w: {"train": p.basins.train, "test": p.basins.test},
         ),
@@ -64,7 +64,7 @@ use rule run_step as basins_prepare with:
 use rule run_step as basins_tune with:
     input:
         step(
-            "thalweg.basins.inverse.tune:tune",
+            "thalweg.basins.paper.tuning:tune",
             reads={"basins": BASINS},
             settings=lambda p, w: {
                 "trials": p.basins.tuning.trials,
@@ -83,7 +83,7 @@ use rule run_step as basins_tune with:
 use rule run_step as basins_train_inverse with:
     input:
         step(
-            lambda p, w: f"thalweg.basins.inverse.{'ubl' if '_ubl' in w.model else 'fit'}:fit",
+            lambda p, w: f"thalweg.basins.paper.{'ubl' if '_ubl' in w.model else 'training'}:fit",
             reads=lambda p, w: {"basins": BASINS, "loss_weights": LOSS_WEIGHTS}
             | (
                 {"weights": INVERSE.replace("{model}", w.model.removesuffix("_ubl"))}
@@ -103,7 +103,7 @@ use rule run_step as basins_train_inverse with:
 use rule run_step as basins_sample_inverse with:
     input:
         step(
-            "thalweg.basins.inverse.sample:sample",
+            "thalweg.basins.paper.attributes:sample",
             reads={"basins": BASINS, "weights": INVERSE},
             settings=lambda p, w: inverse_settings(p, w) | {"samples": p.basins.samples},
         ),
@@ -118,7 +118,7 @@ use rule run_step as basins_sample_inverse with:
 use rule run_step as basins_train_inference with:
     input:
         step(
-            "thalweg.basins.inference:fit",
+            "thalweg.basins.default.attributes:fit",
             reads={"basins": BASINS},
             settings=lambda p, w: {"split": w.split},
         ),
@@ -133,7 +133,7 @@ use rule run_step as basins_train_inference with:
 use rule run_step as basins_sample_inference with:
     input:
         step(
-            "thalweg.basins.inference:sample",
+            "thalweg.basins.default.attributes:sample",
             reads={"basins": BASINS, "weights": INFERENCE},
             settings=lambda p, w: {"samples": p.basins.samples, "split": w.split},
         ),
@@ -147,7 +147,7 @@ use rule run_step as basins_sample_inference with:
 
 use rule run_step as basins_embed with:
     input:
-        step("thalweg.basins.embedding:embed", reads={"basins": BASINS}),
+        step("thalweg.basins.default.embedding:embed", reads={"basins": BASINS}),
     output:
         update(EMBEDDED),
     log:
@@ -160,7 +160,7 @@ use rule run_step as basins_embed with:
 use rule run_step as basins_train_small with:
     input:
         step(
-            "thalweg.basins.plain:fit",
+            "thalweg.basins.paper.flow:fit",
             reads=lambda p, w: {"basins": BASINS, **embedding_of(w)}
             | ({"estimates": estimates_of(w, w.model, "unseen", w.run)} if is_inferred(w) else {}),
             settings=lambda p, w: {
@@ -181,7 +181,7 @@ use rule run_step as basins_train_small with:
 use rule run_step as basins_sample_small with:
     input:
         step(
-            "thalweg.basins.sample:sample_unseen",
+            "thalweg.basins.study.flows:sample_unseen",
             reads=lambda p, w: {
                 "training": BASINS,
                 "test": TEST_BASINS,
@@ -209,7 +209,7 @@ use rule run_step as basins_sample_small with:
 use rule run_step as basins_train_default with:
     input:
         step(
-            "thalweg.basins.hybrid:fit",
+            "thalweg.basins.default.flow:fit",
             reads={"basins": BASINS, "embedded": EMBEDDED},
             settings=lambda p, w: {"member": int(w.run), "settings": p.basins.default},
         ),
@@ -225,7 +225,7 @@ use rule run_step as basins_train_default with:
 use rule run_step as basins_sample_default with:
     input:
         step(
-            "thalweg.basins.sample:sample_default",
+            "thalweg.basins.study.flows:sample_default",
             reads=lambda p, w: {
                 "training": BASINS,
                 "test": TEST_BASINS,
@@ -245,7 +245,7 @@ use rule run_step as basins_sample_default with:
 use rule run_step as basins_score_attributes with:
     input:
         step(
-            "thalweg.basins.score:score_attributes",
+            "thalweg.basins.study.scores:score_attributes",
             reads=lambda p, w: {
                 "basins": BASINS,
                 "estimates": [
@@ -268,7 +268,7 @@ use rule run_step as basins_score_attributes with:
 use rule run_step as basins_score_flows with:
     input:
         step(
-            "thalweg.basins.score:score_flows",
+            "thalweg.basins.study.scores:score_flows",
             reads=lambda p, w: {
                 "test": TEST_BASINS,
                 "summaries": (
@@ -292,7 +292,7 @@ use rule run_step as basins_score_flows with:
 use rule run_step as basins_tables with:
     input:
         step(
-            "thalweg.basins.tables:tables",
+            "thalweg.basins.study.tables:tables",
             reads=basin_scores("unseen", "west", "flow", "flow_unseen"),
         ),
     output:
@@ -307,7 +307,7 @@ use rule run_step as basins_tables with:
 
 use rule run_step as basins_figures with:
     input:
-        step("thalweg.basins.figures:figures", reads=basin_scores("unseen", "flow_unseen")),
+        step("thalweg.basins.study.figures:figures", reads=basin_scores("unseen", "flow_unseen")),
     output:
         **figures("basins", "hydrographs", "calibration", "sources", "uncertainty"),
     log:
@@ -319,7 +319,7 @@ use rule run_step as basins_figures with:
 use rule run_step as basins_export with:
     input:
         step(
-            "thalweg.basins.bundle:export",
+            "thalweg.basins.saved:export",
             reads=lambda p, w: {
                 "basins": BASINS,
                 "inverse": INFERENCE.replace("{split}", "all"),

@@ -11,12 +11,16 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import bundle, forward, hybrid, inference, plain
-from thalweg.basins.assemble import assemble, layer_of
-from thalweg.basins.embedding import embed
-from thalweg.basins.intervals import errors_of
-from thalweg.basins.inverse import sample as inverse_sample
-from thalweg.basins.prepare import benchmark_attributes
+from thalweg.basins import forward
+from thalweg.basins import saved as bundle
+from thalweg.basins.default import attributes as inference
+from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default.embedding import embed
+from thalweg.basins.fitting import assemble, layer_of
+from thalweg.basins.gauge import errors_of
+from thalweg.basins.paper import attributes as inverse_sample
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.study.prepare import benchmark_attributes
 from thalweg.core.errors import InputError
 from thalweg.core.stored import Weights
 from thalweg.files.basins import Units, read_basin, read_folder

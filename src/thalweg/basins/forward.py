@@ -9,7 +9,7 @@ import xarray as xr
 from torch import Tensor, nn
 from torch.nn.functional import huber_loss
 
-from thalweg.basins.forward_settings import Forward
+from thalweg.basins.settings import Forward
 from thalweg.basins.variables import WEATHER
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import LSTM, Standardise, flushed_denormals, seeded, windows

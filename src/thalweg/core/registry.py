@@ -40,13 +40,13 @@ MODELS = [
     Entry("runoff", "modpods", "modpods", ORANGE, "methods.modpods"),
     Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "methods.modpods", {"search": "tpe"}),
     # ------------------------------------------------------------------------------------------
-    Entry("basins", "kgssl", "KGSSL", GREY, "inverse.fit"),
-    Entry("basins", "bim", "BIM", GREEN, "inverse.fit"),
-    Entry("basins", "vae", "VAE", ORANGE, "inverse.fit"),
-    Entry("basins", "concrete_dropout", "Concrete dropout", PINK, "inverse.fit"),
-    Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "inverse.ubl"),
-    Entry("basins", "bim_ubl", "BIM + UBL", SKY, "inverse.ubl"),
-    Entry("basins", "thalweg", "thalweg", BLUE, "inference"),
+    Entry("basins", "kgssl", "KGSSL", GREY, "paper.training"),
+    Entry("basins", "bim", "BIM", GREEN, "paper.training"),
+    Entry("basins", "vae", "VAE", ORANGE, "paper.training"),
+    Entry("basins", "concrete_dropout", "Concrete dropout", PINK, "paper.training"),
+    Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "paper.ubl"),
+    Entry("basins", "bim_ubl", "BIM + UBL", SKY, "paper.ubl"),
+    Entry("basins", "thalweg", "thalweg", BLUE, "default.attributes"),
 ]
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from thalweg.basins.forward_settings import Forward, SmallForward
-from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.paper.settings import Inverse
+from thalweg.basins.settings import Forward, SmallForward
 from thalweg.core.settings import Settings
 from thalweg.files.layouts import Spelling
 from thalweg.pipeline.fields import Day, Seed, check_periods

@@ -5,8 +5,8 @@ import xarray as xr
 from pydantic import ImportString
 from torch import Tensor
 
-from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
-from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.paper.network import STRIDE, WINDOW, Network, series_of, usable_windows
+from thalweg.basins.paper.settings import Inverse
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import claims
+from thalweg.basins.study import claims
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.report import overview
 from thalweg.report.metrics import plain

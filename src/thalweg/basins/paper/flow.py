@@ -7,8 +7,8 @@ import torch
 import xarray as xr
 
 from thalweg.basins import forward
-from thalweg.basins.forward_settings import Forward
-from thalweg.basins.splits import Split, held_out
+from thalweg.basins.settings import Forward
+from thalweg.basins.study.splits import Split, held_out
 from thalweg.core.stored import Weights
 
 UNIT = 2.0  # mm/day for every basin: a basin's own would tell the network of its flow

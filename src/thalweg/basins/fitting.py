@@ -4,16 +4,18 @@ import pkgutil
 
 import xarray as xr
 
-from thalweg.basins import hybrid, inference, plain
-from thalweg.basins.bundle import Contents, Kind
-from thalweg.basins.embedding import embed, withheld
-from thalweg.basins.forward_settings import Forward, SmallForward
-from thalweg.basins.intervals import find_widening
-from thalweg.basins.inverse import fit as inverse_fit
-from thalweg.basins.inverse import sample as inverse_sample
-from thalweg.basins.inverse import ubl
-from thalweg.basins.inverse.layers import LAYERS
-from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.default import attributes as inference
+from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default.embedding import embed, withheld
+from thalweg.basins.gauge import find_widening
+from thalweg.basins.paper import attributes as inverse_sample
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.paper import training as inverse_fit
+from thalweg.basins.paper import ubl
+from thalweg.basins.paper.layers import LAYERS
+from thalweg.basins.paper.settings import Inverse
+from thalweg.basins.saved import Contents, Kind
+from thalweg.basins.settings import Forward, SmallForward
 from thalweg.core.stored import Weights
 from thalweg.nn.memory import keep_freed_memory
 from thalweg.nn.stochastic import Layer

@@ -8,9 +8,9 @@ from pydantic import ImportString
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from thalweg.basins.inverse.network import STRIDE, WINDOW, Network, series_of, usable_windows
-from thalweg.basins.inverse.settings import Inverse, LossWeights
-from thalweg.basins.splits import Split, known
+from thalweg.basins.paper.network import STRIDE, WINDOW, Network, series_of, usable_windows
+from thalweg.basins.paper.settings import Inverse, LossWeights
+from thalweg.basins.study.splits import Split, known
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
 from thalweg.nn.stochastic import Layer

@@ -13,9 +13,9 @@ import xarray as xr
 from scipy.cluster.hierarchy import fcluster, linkage
 from torch import Tensor, nn
 
-from thalweg.basins.process import Processes
-from thalweg.basins.signatures import signatures
-from thalweg.basins.splits import Split, held_out, known
+from thalweg.basins.default.gaussian_process import Processes
+from thalweg.basins.default.signatures import signatures
+from thalweg.basins.study.splits import Split, held_out, known
 from thalweg.basins.variables import YEAR
 from thalweg.core.errors import InputError
 from thalweg.core.progress import progress

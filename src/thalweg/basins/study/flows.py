@@ -3,10 +3,12 @@
 import numpy as np
 import xarray as xr
 
-from thalweg.basins import forward, hybrid, plain
-from thalweg.basins.embedding import withheld
-from thalweg.basins.intervals import errors_of, find_widening
-from thalweg.basins.splits import held_out
+from thalweg.basins import forward
+from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default.embedding import withheld
+from thalweg.basins.gauge import errors_of, find_widening
+from thalweg.basins.paper import flow as plain
+from thalweg.basins.study.splits import held_out
 from thalweg.core.stored import Weights
 from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.scores import coverage, crps, nse

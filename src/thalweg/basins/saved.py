@@ -5,7 +5,7 @@ from typing import Literal
 
 import xarray as xr
 
-from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.paper.settings import Inverse
 from thalweg.core import stored
 from thalweg.core.settings import Settings
 from thalweg.core.stored import Weights

@@ -7,11 +7,11 @@ import xarray as xr
 from pydantic import ImportString
 from torch import Tensor
 
-from thalweg.basins.inverse.fit import optimise
-from thalweg.basins.inverse.network import Network
-from thalweg.basins.inverse.sample import draws, load
-from thalweg.basins.inverse.settings import Inverse, LossWeights
-from thalweg.basins.splits import Split, known
+from thalweg.basins.paper.attributes import draws, load
+from thalweg.basins.paper.network import Network
+from thalweg.basins.paper.settings import Inverse, LossWeights
+from thalweg.basins.paper.training import optimise
+from thalweg.basins.study.splits import Split, known
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer

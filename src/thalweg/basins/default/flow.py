@@ -10,9 +10,10 @@ import numpy as np
 import torch
 import xarray as xr
 
-from thalweg.basins import bucket, forward
-from thalweg.basins.embedding import without_withheld
-from thalweg.basins.forward_settings import Forward
+from thalweg.basins import forward
+from thalweg.basins.default import equations as bucket
+from thalweg.basins.default.embedding import without_withheld
+from thalweg.basins.settings import Forward
 from thalweg.basins.variables import WEATHER
 from thalweg.core.stored import Weights
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins.splits import Split, held_out
+from thalweg.basins.study.splits import Split, held_out
 from thalweg.uq import scores
 from thalweg.uq.flow import PREDICTED, score_flow
 from thalweg.uq.intervals import LEVELS, calibration, gaussian_calibration, interval

@@ -4,10 +4,10 @@ import numpy as np
 import optuna
 import xarray as xr
 
-from thalweg.basins.inverse.fit import fit
-from thalweg.basins.inverse.sample import sample
-from thalweg.basins.inverse.settings import Inverse, LossWeights
-from thalweg.basins.splits import held_out
+from thalweg.basins.paper.attributes import sample
+from thalweg.basins.paper.settings import Inverse, LossWeights
+from thalweg.basins.paper.training import fit
+from thalweg.basins.study.splits import held_out
 from thalweg.nn.stochastic import Layer
 from thalweg.uq.scores import mse
 

@@ -9,7 +9,7 @@ import torch
 import xarray as xr
 from torch import Tensor, nn
 
-from thalweg.basins.inverse.settings import Inverse
+from thalweg.basins.paper.settings import Inverse
 from thalweg.basins.variables import WEATHER
 from thalweg.core.errors import InputError
 from thalweg.nn.sequence import LSTM, Standardise

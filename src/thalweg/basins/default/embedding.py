@@ -3,8 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from thalweg.basins import bucket
-from thalweg.basins.signatures import signatures
+from thalweg.basins.default import equations as bucket
+from thalweg.basins.default.signatures import signatures
 from thalweg.basins.variables import YEAR
 
 EVERY = 4  # one basin in so many has a year withheld

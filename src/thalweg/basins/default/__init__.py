@@ -1,0 +1,1 @@
+"""Our model: Gaussian processes on signatures, and LSTMs joined with each basin's equation."""
