@@ -6,11 +6,11 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import timed
-from thalweg.lake import train
 from thalweg.lake.default import study
-from thalweg.lake.models import pga
-from thalweg.lake.prepare import prepare
+from thalweg.lake.paper import pga
+from thalweg.lake.paper import training as train
 from thalweg.lake.settings import Embedding, Training
+from thalweg.lake.study.fitting import prepare
 from thalweg.report.names import label
 
 TEST_FROM = {"mendota": date(2013, 4, 8), "fcr": date(2017, 1, 1)}

@@ -5,8 +5,8 @@ import pytest
 from thalweg import lake
 from thalweg.datasets.lakes import read_synthetic
 from thalweg.datasets.synthetic_lake import generate
-from thalweg.lake.prepare import prepare
 from thalweg.lake.settings import Embedding
+from thalweg.lake.study.fitting import prepare
 
 
 @pytest.fixture(scope="session")

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from thalweg.core.errors import InputError
 from thalweg.lake.dates import draw_dates
-from thalweg.lake.models import lstm, pga, pgl
-from thalweg.lake.models.base import Profiles
-from thalweg.lake.prepare import prepare
+from thalweg.lake.paper import lstm, pga, pgl
+from thalweg.lake.paper.network import Profiles
+from thalweg.lake.paper.training import fit
 from thalweg.lake.sample import sample
-from thalweg.lake.score import score
 from thalweg.lake.settings import Embedding, Training
-from thalweg.lake.train import fit
+from thalweg.lake.study.fitting import prepare
+from thalweg.lake.study.score import score
 from thalweg.nn.ensemble import Dropout, Noise
 
 NETWORKS = pytest.mark.parametrize("network", [lstm.Network, pgl.Network, pga.Network])

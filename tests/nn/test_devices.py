@@ -11,7 +11,7 @@ from thalweg.basins.paper import flow as plain
 from thalweg.basins.settings import Forward
 from thalweg.cli.main import main
 from thalweg.datasets import synthetic_basins, synthetic_lake
-from thalweg.lake import networks
+from thalweg.lake.paper import model as networks
 from thalweg.lake.settings import Embedding, Training
 from thalweg.nn import training
 from thalweg.nn.device import on_device

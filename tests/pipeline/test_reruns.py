@@ -79,12 +79,12 @@ def test_one_lake_does_not_touch_another(project):
 @pytest.mark.parametrize(
     ("file", "old", "new", "expected"),
     [
-        ("lake/models/pga.py", "SPAN = 2.0", "SPAN = 3.0", FROM_TRAINING),
+        ("lake/paper/pga.py", "SPAN = 2.0", "SPAN = 3.0", FROM_TRAINING),
         ("nn/ensemble.py", "6 / (inputs", "3 / (inputs", FROM_TRAINING),
-        ("lake/models/lstm.py", "DROPPED_LAYERS = 2", "DROPPED_LAYERS = 1", {}),
-        ("lake/figures.py", "SHOWN_SAMPLES = 15", "SHOWN_SAMPLES = 5", {"lake_figures": 1}),
-        ("lake/models/pga.py", "SPAN = 2.0", "# A comment.\nSPAN = 2.0", {}),
-        ("lake/models/pga.py", '"""PGA-LSTM:', '"""The PGA-LSTM:', {}),
+        ("lake/paper/lstm.py", "DROPPED_LAYERS = 2", "DROPPED_LAYERS = 1", {}),
+        ("lake/study/figures.py", "SHOWN_SAMPLES = 15", "SHOWN_SAMPLES = 5", {"lake_figures": 1}),
+        ("lake/paper/pga.py", "SPAN = 2.0", "# A comment.\nSPAN = 2.0", {}),
+        ("lake/paper/pga.py", '"""PGA-LSTM:', '"""The PGA-LSTM:', {}),
     ],
 )
 def test_code_reruns_what_it_affects(project, file, old, new, expected):
@@ -140,7 +140,7 @@ def test_a_failed_step_says_why_and_loses_nothing(project):
 
 def test_a_table_is_traced_to_parameters_data_code_and_libraries(project):
     steps = {step["entry"]: step for step in json.loads(project.run(f"thalweg trace {TABLE}"))}
-    training = steps["thalweg.lake.train:fit"]
+    training = steps["thalweg.lake.paper.training:fit"]
     assert training["settings"]["settings"]["steps"] == 10
     assert training["code"] and training["environment"]["torch"]
     checksum = steps["thalweg.datasets.lakes:read_synthetic"]["inputs"][CASTS]

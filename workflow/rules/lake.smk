@@ -7,7 +7,7 @@ LAKE_SCORES = "{root}results/samples/lake/{lake}/scores.nc"
 LAKE_SECTION = "{root}results/samples/lake/{lake}/section.nc"
 PAPER_MODELS, DEFAULT_MODELS = "lstm|pgl|pga", "thalweg|thalweg_no_glm"
 
-lake_network = lambda w: f"thalweg.lake.models.{w.model}:Network"
+lake_network = lambda w: f"thalweg.lake.paper.{w.model}:Network"
 lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
 lake_scores = lambda p, w: {"lakes": expand(LAKE_SCORES, root=w.root, lake=p.lake.lakes)}
 
@@ -21,7 +21,7 @@ localrules:
 use rule run_step as lake_prepare with:
     input:
         step(
-            "thalweg.lake.prepare:prepare",
+            "thalweg.lake.study.fitting:prepare",
             reads={"lake": INGESTED_LAKE},
             settings=lambda p, w: {
                 "test_from": p.lake.lakes[w.lake].test_from,
@@ -39,7 +39,7 @@ use rule run_step as lake_prepare with:
 use rule run_step as lake_train with:
     input:
         step(
-            "thalweg.lake.train:fit",
+            "thalweg.lake.paper.training:fit",
             reads={"lake": PREPARED_LAKE},
             settings=lambda p, w: {
                 "network": lake_network(w),
@@ -150,7 +150,7 @@ use rule run_step as lake_section with:
 use rule run_step as lake_score with:
     input:
         step(
-            "thalweg.lake.score:score",
+            "thalweg.lake.study.score:score",
             reads=lambda p, w: {
                 "lake": PREPARED_LAKE,
                 "summaries": [
@@ -174,7 +174,7 @@ use rule run_step as lake_score with:
 
 use rule run_step as lake_tables with:
     input:
-        step("thalweg.lake.tables:tables", reads=lake_scores),
+        step("thalweg.lake.study.tables:tables", reads=lake_scores),
     output:
         **tables("lake", "headline", "claims"),
         **tables("lake", "runs", "overview", "calibration", formats=["csv"]),
@@ -187,7 +187,7 @@ use rule run_step as lake_tables with:
 
 use rule run_step as lake_figures with:
     input:
-        step("thalweg.lake.figures:figures", reads=lake_scores),
+        step("thalweg.lake.study.figures:figures", reads=lake_scores),
     output:
         **figures("lake", "density", "fractions", "profiles", "calibration"),
     log:
@@ -199,7 +199,7 @@ use rule run_step as lake_figures with:
 use rule run_step as lake_stratification with:
     input:
         step(
-            "thalweg.lake.sections:report",
+            "thalweg.lake.plots:report",
             reads=lambda p, w: {"lakes": expand(LAKE_SECTION, root=w.root, lake=p.lake.lakes)},
         ),
     output:

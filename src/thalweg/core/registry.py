@@ -30,9 +30,9 @@ class Entry(NamedTuple):
 
 
 MODELS = [
-    Entry("lake", "lstm", "LSTM", ORANGE, "models.lstm"),
-    Entry("lake", "pgl", "PGL-LSTM", PINK, "models.pgl"),
-    Entry("lake", "pga", "PGA-LSTM", GREEN, "models.pga"),
+    Entry("lake", "lstm", "LSTM", ORANGE, "paper.lstm"),
+    Entry("lake", "pgl", "PGL-LSTM", PINK, "paper.pgl"),
+    Entry("lake", "pga", "PGA-LSTM", GREEN, "paper.pga"),
     Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
     Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model"),
     # ------------------------------------------------------------------------------------------

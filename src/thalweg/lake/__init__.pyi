@@ -1,5 +1,5 @@
 from .api import Model as Model
 from .api import fit as fit
 from .api import load as load
-from .monotone import MonotoneLSTM as MonotoneLSTM
+from .paper.monotone import MonotoneLSTM as MonotoneLSTM
 from .stratification import thermocline as thermocline

@@ -20,9 +20,9 @@ from thalweg.files.lakes import LakeColumns
 from thalweg.files.layouts import Spelling
 from thalweg.files.times import until_row
 from thalweg.lake import stratification
+from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.default import model as default
-from thalweg.lake.default.casts import Casts, regrid
-from thalweg.lake.inputs import casts_on, depth_grid, read_drivers
+from thalweg.lake.reading import casts_on, depth_grid, read_drivers
 from thalweg.physics.column import stabilise
 from thalweg.uq.intervals import interval
 from thalweg.uq.prediction import check_sample_count
@@ -90,7 +90,7 @@ class Model:
     ) -> "Figure":
         """Depth against time, with the observed `profiles` and the thermocline on top. By default
         for the tables that `fit` was given."""
-        from thalweg.lake.sections import section
+        from thalweg.lake.plots import section
 
         if profiles is not None and weather is not None:
             spelling = Spelling(**{key: options.get(key) for key in Spelling.model_fields})
@@ -208,7 +208,7 @@ def fit(
     if model == "thalweg":
         profiler = default.fit(fitted, days[:end], modelled, depths, seed=0)
     else:
-        from thalweg.lake import networks
+        from thalweg.lake.paper import model as networks
 
         profiler = networks.fit(model, fitted, days[:end], modelled, depths)
     contents = Contents(
@@ -226,7 +226,7 @@ def load(path: Path | str) -> Model:
     contents, arrays = stored.load_weights(Path(path), STUDY, Contents)
     if contents.name == "thalweg":
         return Model(contents, default.Profiler.from_arrays(arrays[0]))
-    from thalweg.lake import networks
+    from thalweg.lake.paper import model as networks
 
     return Model(contents, networks.restored(contents.name, arrays))
 

@@ -6,8 +6,8 @@ import xarray as xr
 
 from thalweg.files.lakes import LakeColumns
 from thalweg.files.layouts import Spelling
-from thalweg.lake.default.casts import on_grid
-from thalweg.lake.inputs import casts_on, depth_grid, gridded, read_drivers
+from thalweg.lake.casts import on_grid
+from thalweg.lake.reading import casts_on, depth_grid, gridded, read_drivers
 
 
 def read_own(

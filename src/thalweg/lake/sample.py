@@ -8,9 +8,9 @@ import xarray as xr
 from pydantic import ImportString
 
 from thalweg.core.stored import Weights
-from thalweg.lake.models.base import ProfileNetwork
+from thalweg.lake.paper.network import ProfileNetwork
 from thalweg.lake.settings import Training
-from thalweg.lake.summary import summarise
+from thalweg.lake.study.sampling import summarise
 from thalweg.nn.ensemble import Dropout, Noise
 from thalweg.nn.training import restore
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.lake.default.casts import lake_year
+from thalweg.lake.casts import lake_year
 from thalweg.physics.density import density_anomaly
 from thalweg.uq.intervals import interval
 

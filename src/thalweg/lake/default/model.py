@@ -9,8 +9,8 @@ import pandas as pd
 
 from thalweg.core.errors import InputError
 from thalweg.core.progress import progress
+from thalweg.lake.casts import Casts, lake_year, on_grid, regrid
 from thalweg.lake.default import correction, noise
-from thalweg.lake.default.casts import Casts, lake_year, on_grid, regrid
 from thalweg.lake.default.physics import NAMES, Physics
 from thalweg.physics.column import DENSEST, stabilise
 

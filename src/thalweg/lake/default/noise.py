@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from thalweg.lake.default.casts import Casts, regrid
+from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.default.correction import steepness
 from thalweg.physics.column import stabilise
 from thalweg.uq.intervals import LEVEL, interval

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from thalweg.lake.default.casts import Casts
+from thalweg.lake.casts import Casts
 from thalweg.physics import column
 
 LAYERS = 26

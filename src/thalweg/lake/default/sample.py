@@ -9,7 +9,7 @@ from thalweg.core.stored import Weights
 from thalweg.lake import stratification
 from thalweg.lake.default.model import coldest_day
 from thalweg.lake.default.study import drivers, runs_of
-from thalweg.lake.summary import summarise
+from thalweg.lake.study.sampling import summarise
 
 
 def sample(

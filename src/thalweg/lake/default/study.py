@@ -7,9 +7,9 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.stored import Weights, joined, separated
+from thalweg.lake.casts import Casts
 from thalweg.lake.dates import draw_dates
 from thalweg.lake.default import model
-from thalweg.lake.default.casts import Casts
 
 NOT_WEATHER = ["ice", "snow"]  # the ice is the process model's, and the column makes its own
 

@@ -9,12 +9,12 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.stored import Weights
-from thalweg.lake.default.casts import Casts, on_grid
-from thalweg.lake.features import Features
-from thalweg.lake.inputs import gridded
+from thalweg.lake.casts import Casts, on_grid
+from thalweg.lake.paper.features import Features
+from thalweg.lake.paper.training import fit as fit_network
+from thalweg.lake.reading import gridded
 from thalweg.lake.sample import SAMPLES, draw
 from thalweg.lake.settings import Embedding, Training
-from thalweg.lake.train import fit as fit_network
 from thalweg.nn.ensemble import Dropout, Noise
 from thalweg.nn.training import restore
 
@@ -74,7 +74,7 @@ def fit(
 
 
 def _network(name: Name) -> type:
-    return import_module(f"thalweg.lake.models.{name}").Network
+    return import_module(f"thalweg.lake.paper.{name}").Network
 
 
 def _dataset(weather: pd.DataFrame, process: pd.DataFrame | None, depths: np.ndarray) -> xr.Dataset:

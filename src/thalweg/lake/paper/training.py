@@ -11,7 +11,7 @@ from torch import Tensor
 
 from thalweg.core.stored import Weights
 from thalweg.lake.dates import draw_dates
-from thalweg.lake.models.base import ProfileNetwork, masked_mse
+from thalweg.lake.paper.network import ProfileNetwork, masked_mse
 from thalweg.lake.settings import Training
 from thalweg.nn.ensemble import Dropout, Noise, weight_norm
 from thalweg.nn.training import export, train

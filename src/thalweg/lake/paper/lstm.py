@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import elu
 
-from thalweg.lake.models.base import HIDDEN, PADDING, UNITS, ProfileNetwork, Profiles, pad
+from thalweg.lake.paper.network import HIDDEN, PADDING, UNITS, ProfileNetwork, Profiles, pad
 from thalweg.nn.ensemble import Dense, Dropout, LSTMCell, Noise, dense_layers
 
 DROPPED_LAYERS = 2  # as many dense layers as have dropout in PGA-LSTM

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu
 
-from thalweg.lake.models.base import (
+from thalweg.lake.paper.network import (
     HIDDEN,
     PADDING,
     UNITS,

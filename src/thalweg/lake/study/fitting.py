@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.lake.features import Features
+from thalweg.lake.paper.features import Features
 from thalweg.lake.settings import Embedding
 
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from thalweg.lake.models import pga
+from thalweg.lake.paper import pga
 from thalweg.nn.ensemble import Dropout, Noise
 
 

@@ -9,7 +9,7 @@ from thalweg.core.errors import InputError
 from thalweg.files.cells import TableSource
 from thalweg.files.lakes import LakeColumns
 from thalweg.files.layouts import Spelling
-from thalweg.lake.default.casts import Casts
+from thalweg.lake.casts import Casts
 
 MOST_DEPTHS = 60
 EVEN_DEPTHS = 41

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.stored import Weights
-from thalweg.lake import autoencoder
+from thalweg.lake.paper import autoencoder
 from thalweg.lake.settings import Embedding
 
 DRIVERS = ["air_temperature", "shortwave", "longwave", "humidity", "wind", "rain", "ice"]

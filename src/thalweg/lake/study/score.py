@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.lake.summary import summarise
+from thalweg.lake.study.sampling import summarise
 from thalweg.uq.intervals import gaussian_calibration
 from thalweg.uq.scores import coverage, mean_where_observed, rmse
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency

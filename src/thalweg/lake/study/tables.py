@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from thalweg.lake import claims, published
+from thalweg.lake.study import claims, published
 from thalweg.report import overview
 from thalweg.report.metrics import plain
 from thalweg.report.names import label

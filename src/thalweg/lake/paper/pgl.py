@@ -2,8 +2,8 @@
 
 from torch import Tensor
 
-from thalweg.lake.models import lstm
-from thalweg.lake.models.base import Profiles
+from thalweg.lake.paper import lstm
+from thalweg.lake.paper.network import Profiles
 
 
 class Network(lstm.Network):
