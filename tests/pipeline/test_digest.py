@@ -1,47 +1,38 @@
+
 import pytest
 
 from thalweg.pipeline import digest
 
-MODULES = {
-    "__init__.py": "",
-    "model.py": '"""A model."""\nfrom thalweg.layers import SIZE\ndef f():\n    from . import late',
-    "layers.py": "import numpy\nSIZE = 8\n",
-    "late.py": "RATE = 1\n",
-    "figure.py": "import thalweg.model\n",
-}
-
-
-@pytest.fixture
-def digest_after(tmp_path, monkeypatch):
-    package = tmp_path / "thalweg"
-    package.mkdir()
-    monkeypatch.setattr(digest, "PACKAGE", package)
-
-    def after(changes):
-        for name, text in (MODULES | changes).items():
-            (package / name).write_text(text)
-        digest._source.cache_clear()
-        digest._inspect.cache_clear()
-        return digest.code_digests(["thalweg.model"])
-
-    yield after
-    digest._source.cache_clear()
+SOURCE = '"""A model."""\nimport numpy\nSIZE = 8\nNAME = f"a{SIZE:{2}d}"\n'
 
 
 @pytest.mark.parametrize(
-    ("changes", "counts"),
+    ("old", "new", "counts"),
     [
-        ({"layers.py": "import numpy\nSIZE = 9\n"}, True),
-        ({"layers.py": "import numpy\nSIZE = 8.0\n"}, True),
-        ({"late.py": "RATE = 2\n"}, True),
-        ({"__init__.py": "import os\n"}, True),
-        ({"layers.py": '"""Layers."""\nimport numpy\n\n\nSIZE = (8)  # units\n'}, False),
-        ({"model.py": MODULES["model.py"].replace("A model", "The model")}, False),
-        ({"figure.py": "COLOUR = 'red'\n"}, False),
+        ("8", "9", True),
+        ("8", "8.0", True),
+        ("numpy", "os", True),
+        ("a{", "b{", True),
+        ("{2}d", "{3}d", True),
+        ("{2}d", "{2}f", True),
+        ("SIZE:", "SIZE!r:", True),
+        ("= 8", "= (8)  # units\n\n", False),
+        ("A model", "The model", False),
     ],
 )
-def test_only_the_meaning_of_imported_code_counts(digest_after, changes, counts):
-    assert (digest_after({}) != digest_after(changes)) == counts
+def test_only_the_meaning_of_code_counts(old, new, counts):
+    before, after = (digest.source_digest(s.encode()) for s in (SOURCE, SOURCE.replace(old, new)))
+    assert (before != after) == counts
+
+
+def test_the_digest_is_the_same_in_every_version_of_python():
+    source = b"""
+class A:
+    def f(self, a, /, *b, c=None):
+        return f"{a:{b}.{c}f} {b!r:>{c}}{c=}{a:}{{x}}" "y" f"{a:.2f}{a or b}" "", f""
+"""
+    # From 3.11.7, 3.12.1 and 3.13.0 alike.
+    assert digest.source_digest(source).startswith("a2cfbbf44d0c98ff")
 
 
 def test_a_folder_changes_with_the_names_and_contents_of_its_files(tmp_path):

@@ -69,7 +69,7 @@ use rule run_step as download_camels with:
             pinned=True,
         ),
     output:
-        **{part: directory(folder) for part, folder in RAW_CAMELS.items()},
+        **{part: update(directory(folder)) for part, folder in RAW_CAMELS.items()},
     log:
         "{root}logs/download/camels.log",
     resources:

@@ -1,6 +1,7 @@
 """Every model, once. The parameters, the commands, the figures and the recipes all read this.
 It imports no library, so that `--help` and planning are quick."""
 
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ class Entry(NamedTuple):
     options: dict[str, Any] = {}
 
     def load(self) -> ModuleType:
+        sys.audit("thalweg.model", self)
         return import_module(f"thalweg.{self.study}.{self.module}")
 
 
@@ -57,5 +59,6 @@ def names(study: str) -> tuple[str, ...]:
 def entry(study: str, name: str) -> Entry:
     for model in MODELS:
         if (model.study, model.name) == (study, name):
+            sys.audit("thalweg.model", model)  # a job of the pipeline notes the lines that it uses
             return model
     raise InputError(f"{study} has no model {name!r}; it has: {', '.join(names(study))}")

@@ -41,7 +41,8 @@ def benchmark_basins() -> list[str]:
 def download_camels(
     url: str, checksums: dict[str, str], forcing: Path, flow: Path, attributes: Path
 ) -> None:
-    """Fill the three folders with the files of `checksums`, by their path in the tree."""
+    """Fill the three folders with the files of `checksums`, by their path in the tree.
+    A file that is there already stays as it is."""
     folders = dict(zip(parts(Path()).values(), (forcing, flow, attributes), strict=True))
     targets = {
         name: folder / Path(name).relative_to(part)
@@ -49,6 +50,7 @@ def download_camels(
         for part, folder in folders.items()
         if Path(name).is_relative_to(part)
     }
+    targets = {name: target for name, target in targets.items() if not target.exists()}
     if (source := mirror()) and (source / ARCHIVE).exists():
         _unpack(source / ARCHIVE, targets, checksums)
         return

@@ -4,18 +4,21 @@ import json
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-import safetensors.numpy
-import xarray as xr
-
 
 def load(path: Path) -> Any:
+    # The libraries are slow to import, and few steps need them all.
     match path.suffix:
         case ".nc":
+            import xarray as xr
+
             return xr.load_dataset(path, engine="netcdf4")
         case ".safetensors":
+            import safetensors.numpy
+
             return safetensors.numpy.load_file(path)
         case ".csv":
+            import pandas as pd
+
             return pd.read_csv(path, float_precision="round_trip")
         case ".json":
             return json.loads(path.read_bytes())
@@ -23,10 +26,19 @@ def load(path: Path) -> Any:
 
 
 def save(value: Any, path: Path) -> None:
+    """A model saves itself. A folder takes a mapping from its files' names to their contents."""
     match path.suffix:
+        case _ if hasattr(type(value), "save"):
+            value.save(path)
+        case "":
+            path.mkdir(exist_ok=True)
+            for name, contents in value.items():
+                save(contents, path / name)
         case ".nc":
             value.to_netcdf(path, engine="netcdf4")
         case ".safetensors":
+            import safetensors.numpy
+
             safetensors.numpy.save_file(value, path)
         case ".csv":
             value.to_csv(path, index=False, lineterminator="\n")

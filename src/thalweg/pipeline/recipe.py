@@ -1,20 +1,18 @@
 """What a job is made from, and the record of it that travels with its outputs."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from thalweg.pipeline.digest import code_digests
+from thalweg.pipeline.used_code import is_unchanged
 
 RECORD_SUFFIX = ".recipe.json"
-# Every step's files pass through this module, so it is part of every step's code.
-FORMATS_MODULE = "thalweg.pipeline.formats"
-CODE_REFERENCE = re.compile(r"(thalweg[\w.]*):\w+")
+RAW = ("data/raw/", "demo/data/raw/")
 
 Checksum = Callable[[str], str | None]
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -36,35 +34,52 @@ class Job:
         return [file for group in groups for file in group]
 
     @property
+    def raw_outputs(self) -> list[str]:
+        """The outputs that users may correct by hand."""
+        return [file for file in self.outputs.values() if file.startswith(RAW)]
+
+    @property
     def record_path(self) -> Path:
         return Path(next(iter(self.outputs.values())) + RECORD_SUFFIX)
 
     def recipe(self, checksum: Checksum) -> dict[str, Any]:
-        """Everything that decides the outputs."""
-        references = CODE_REFERENCE.findall(json.dumps([self.entry, self.settings]))
+        """All that decides the outputs but the code, which is known once the job has run."""
         return {
             "entry": self.entry,
             "settings": self.settings,
-            "code": {} if self.pinned else code_digests([*references, FORMATS_MODULE]),
             "arguments": self.inputs,
             "inputs": {file: checksum(file) for file in self.input_files},
         }
 
+    def follows(self, record: Record, checksum: Checksum) -> bool:
+        """Whether `record` is of today's recipe and code."""
+        made = record["recipe"]
+        return all(
+            made.get(part) == value or (self.pinned and part == "entry")
+            for part, value in self.recipe(checksum).items()
+        ) and is_unchanged(made["code"])
+
     def is_fresh(self, checksum: Checksum) -> bool:
         """Whether the outputs on disk are the ones that today's recipe made."""
         record = read_record(self.record_path)
-        found = {file: checksum(file) for file in self.outputs.values()}
-        if record is None or None in found.values():
+        if record is None or record["outputs"].keys() != set(self.outputs.values()):
             return False
-        # A step without inputs makes raw data, which users may correct by hand.
-        intact = record["outputs"] == found or not self.inputs
-        return intact and record["recipe"] == self.recipe(checksum)
+
+        def is_intact(output: str) -> bool:
+            if files := record["raw"].get(output):
+                return all(Path(output, file).exists() for file in files)
+            if output in self.raw_outputs and Path(output).is_file():
+                return True
+            return checksum(output) == record["outputs"][output]
+
+        return all(map(is_intact, self.outputs.values())) and self.follows(record, checksum)
 
 
-def read_record(path: Path) -> dict[str, Any] | None:
-    """The record in `path`, or None if it is missing or damaged, as by a merge conflict."""
+def read_record(path: Path) -> Record | None:
+    """The record in `path`, or None if it is missing or damaged, as by a merge conflict.
+    Its part `raw` lists the files of each raw folder."""
     try:
-        record = json.loads(path.read_bytes())
-        return {part: record[part] for part in ("recipe", "outputs", "environment")}
+        record = {"raw": {}} | json.loads(path.read_bytes())
+        return {part: record[part] for part in ("recipe", "outputs", "raw", "environment")}
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
