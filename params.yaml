@@ -1,7 +1,7 @@
 # Everything that decides a result. Snakemake checks this file before it starts a job, and reruns
 # only what a change touches. A key that is left out takes its default.
 
-preset: null                    # or large, for a GPU; DVC needs this key and `presets`
+preset: null                    # or large, for a GPU
 
 lake:
   lakes:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.timing import BIN, timed_command
-from thalweg.project import create
+from thalweg.project.create import create
 
 SNAKEMAKE = BIN / "snakemake"
 SMALL_JOB = "demo/data/prepared/ingested/basins.nc"
@@ -23,7 +23,7 @@ rule touch:
 
 def measure():
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as bare:
-        create(Path(ours))
+        create(Path(ours), public=True)
         plan = subprocess.run([SNAKEMAKE, "-n"], cwd=ours, capture_output=True, text=True).stdout
         jobs = int(re.search(r"total +(\d+)", plan)[1])
         Path(bare, "Snakefile").write_text(BARE.format(jobs=jobs))

@@ -12,7 +12,8 @@ from pathlib import Path
 import yaml
 
 REPOSITORY = Path(__file__).parents[1]
-COPIED = ["src", "workflow", "dvc.yaml", ".dvcignore", ".gitignore", ".gitattributes"]
+COPIED = ["src", "workflow", "profiles", "Snakefile", "dvc.yaml", "data/README.md"]
+COPIED += [".dvcignore", ".gitignore", ".gitattributes"]
 STUDIES = """
 lake:
   lakes:
@@ -46,7 +47,8 @@ class Project:
         self.path = path
         self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": "src",
+            # A project with its own copy of the code uses that.
+            "PYTHONPATH": os.pathsep.join(["src", str(REPOSITORY / "src")]),
             "DVC_NO_ANALYTICS": "1",
             "DVC_SITE_CACHE_DIR": str(path.parent / "dvc-site"),
             **{f"GIT_{role}_NAME": "test" for role in ("AUTHOR", "COMMITTER")},
@@ -55,14 +57,21 @@ class Project:
 
     @classmethod
     def create(cls, path):
-        path.mkdir()
+        (path / "data").mkdir(parents=True)
         for name in COPIED:
             copy = shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy
             copy(REPOSITORY / name, path / name)
         studies = yaml.safe_load(STUDIES)
-        others = {"demo": yaml.safe_load(STUDIES), "preset": None, "presets": {}}
-        (path / "params.yaml").write_text(yaml.dump(studies | others))
+        (path / "params.yaml").write_text(yaml.dump(studies | {"demo": yaml.safe_load(STUDIES)}))
         return cls(path)
+
+    def use_dvc(self, remote):
+        """As `dvc init` and `dvc remote add` would, with the repository's settings."""
+        (self.path / ".dvc").mkdir()
+        shutil.copy(REPOSITORY / ".dvc/.gitignore", self.path / ".dvc")
+        settings = (REPOSITORY / ".dvc/config").read_text()
+        store = f"""    remote = store\n['remote "store"']\n    url = {remote}\n"""
+        (self.path / ".dvc/config").write_text(settings + store)
 
     def copy(self, path):
         return Project(shutil.copytree(self.path, path))

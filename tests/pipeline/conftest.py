@@ -11,9 +11,8 @@ def built(tmp_path_factory, worker_id):
     with FileLock(shared / "built.lock"):
         if not (shared / "built").exists():
             project = Project.create(shared / "built")
-            project.run("git init --quiet --initial-branch main && dvc init --quiet")
-            project.run("dvc config core.check_update false")
-            project.run(f"dvc remote add --default store '{shared / 'remote'}'")
+            project.run("git init --quiet --initial-branch main")
+            project.use_dvc(remote=shared / "remote")
             project.run("dvc repro lake && dvc push ingest lake")
             project.commit("First results")
     return Project(shared / "built")

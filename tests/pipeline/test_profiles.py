@@ -31,7 +31,10 @@ def resources(output):
 
 @pytest.mark.parametrize("profile", ["default", "gpu", "slurm"])
 def test_every_rule_states_its_needs_and_networks_ask_for_the_gpu(full, profile):
-    asked = resources(full.run(f"snakemake --dry-run --profile workflow/profiles/{profile}"))
+    chosen = "" if profile == "default" else f"--profile workflow/profiles/{profile}"
+    output = full.run(f"snakemake --dry-run {chosen}")
+    assert "workflow specific profile profiles/default" in output
+    asked = resources(output)
     assert len(asked) > 30
     assert all(0 < int(a["mem_mb"]) <= 4000 and int(a["runtime"]) > 0 for a in asked.values())
     on_gpu = {rule for rule, a in asked.items() if a["device"] == "cuda"}

@@ -1,11 +1,5 @@
-RESULTS = {"lake": lake_results, "runoff": runoff_results, "basins": basins_results}
-INGESTED = {"lake": ingested_lakes, "runoff": ingested_gauges, "basins": ingested_basins}
-REPORT = "{root}results/report/thalweg.html"
+from thalweg.project import report_layout
 
-# A study without a section in params.yaml is left out.
-of_studies = lambda files, root="", studies=RESULTS: flatten(
-    [files[study](root) for study in studies if getattr(PARAMETERS[root], study)]
-)
 ending_in = lambda files, *endings: [str(file) for file in files if file.endswith(endings)]
 
 
@@ -37,16 +31,19 @@ use rule run_step as report_page with:
         step(
             "thalweg.report.page:page",
             reads=lambda p, w: {
-                "template": "workflow/report/page.html",
-                "captions": "workflow/report/captions.toml",
                 "results": ending_in(
-                    expand(rules.report_summary.output, **w) + of_studies(RESULTS, w.root),
+                    expand(rules.report_summary.output, **w)
+                    + of_studies(RESULTS, w.root)
+                    + ([] if w.root else report_layout.own_exhibits()),
                     ".csv",
                     ".png",
                 ),
                 "data": PLANNER.origins(of_studies(INGESTED, w.root)),
             },
             settings=lambda p, w: {
+                # As text, so that the place of the installation is in no recipe.
+                "template": report_layout.template(),
+                "captions": report_layout.captions(),
                 "parameters": p.model_dump(include={"camels", *RESULTS}, exclude_none=True),
                 "demo": bool(w.root),
             },

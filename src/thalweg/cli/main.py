@@ -17,17 +17,19 @@ app.command(basins.app)
 
 
 @app.command
-def init(folder: Path, /) -> None:
+def init(folder: Path, /, *, public: bool = False) -> None:
     """Create a pipeline project, with git and DVC ready.
 
     Parameters
     ----------
     folder
         A new or empty folder.
+    public
+        Start from the studies on public data, in place of an example for files of your own.
     """
-    from thalweg.project import create
+    from thalweg.project.create import create
 
-    create(folder)
+    create(folder, public)
     print(f"Created {folder}. There, run `snakemake demo`, or add your data to params.yaml.")
 
 

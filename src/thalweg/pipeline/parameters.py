@@ -58,7 +58,10 @@ def _with_preset(config: dict[str, Any], parameters: Parameters) -> dict[str, An
         known = ", ".join(parameters.presets) or "none"
         raise InputError(f"params.yaml has no preset {parameters.preset!r}; it has: {known}")
     merged = deepcopy(config)
-    update_config(merged, parameters.presets[parameters.preset])
+    preset = parameters.presets[parameters.preset]
+    # A preset does not bring back a study that was deleted.
+    deleted = {name for name, study in parameters if study is None}
+    update_config(merged, {key: preset[key] for key in preset.keys() - deleted})
     return merged
 
 

@@ -13,18 +13,18 @@ from thalweg.report.summary import read_as_written
 
 
 def page(
-    template: Path,
-    captions: Path,
+    template: str,
+    captions: list[str],
     results: list[Path],
     data: list[Path],
     parameters: dict[str, Any],
     demo: bool,
 ) -> str:
-    """`captions` has a section for each folder of `results`, and sets what is shown in which
-    order. `data` are the raw files."""
+    """`captions` are TOML texts with a section for each folder of `results`. They set what is
+    shown in which order. `data` are the raw files."""
     found = {(file.parent.name, file.name): file for file in results}
     sections = {}
-    for folder, section in tomllib.loads(captions.read_text(encoding="utf-8")).items():
+    for folder, section in _merged(captions).items():
         shown = [
             _exhibit(found[folder, name], caption)
             for name, caption in section["captions"].items()
@@ -33,12 +33,23 @@ def page(
         if shown:
             sections[folder] = section | {"exhibits": shown}
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    return engine.from_string(template.read_text(encoding="utf-8")).render(
+    return engine.from_string(template).render(
         sections=sections,
         parameters=yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None),
         checksums={file.as_posix(): checksum(file) for file in data},
         demo=demo,
     )
+
+
+def _merged(captions: list[str]) -> dict[str, Any]:
+    """Where two texts caption the same thing, the later wins."""
+    sections: dict[str, Any] = {}
+    for text in captions:
+        for folder, section in tomllib.loads(text).items():
+            before = sections.get(folder, {"title": folder, "text": "", "captions": {}})
+            both = before["captions"] | section.get("captions", {})
+            sections[folder] = before | section | {"captions": both}
+    return sections
 
 
 def _exhibit(file: Path, caption: str) -> dict[str, Any]:

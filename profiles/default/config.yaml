@@ -1,3 +1,4 @@
+# Snakemake looks for this profile beside the Snakefile, and adds it to any other.
 cores: all
 # Every job takes one thread, so there is nothing for the default solver to optimise.
 scheduler: greedy
