@@ -14,5 +14,5 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     assert project.plan("runoff") == {}
     project.edit("src/thalweg/runoff/plots.py", "lag / 30", "lag / 20")
     assert project.plan("runoff") == {"runoff_figures": 1}
-    project.edit("src/thalweg/runoff/stores.py", "SLEET = 2.0", "SLEET = 3.0")
+    project.edit("src/thalweg/physics/stores.py", "SLEET = 2.0", "SLEET = 3.0")
     assert project.plan("runoff") == ONE_MODEL

@@ -5,9 +5,10 @@ import pytest
 from thalweg import runoff
 from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import sewer, two_kernels
-from thalweg.runoff import fitted, recession, stores
-from thalweg.runoff.diurnal import dry_weather_flow
-from thalweg.runoff.methods.modpods import Regression
+from thalweg.physics import recession, stores
+from thalweg.runoff import model as fitted
+from thalweg.runoff.default.diurnal import dry_weather_flow
+from thalweg.runoff.paper.modpods import Regression
 from thalweg.uq.residuals import Errors
 from thalweg.uq.scores import coverage, nse, rmse
 
@@ -69,11 +70,13 @@ def test_a_snowy_basin_with_a_curved_recession_is_recognised():
     rng, times = np.random.default_rng(0), pd.date_range("2000-08-01", periods=2200)
     air = 4 - 14 * np.cos(times.day_of_year.to_numpy() / 58.13) + rng.normal(0, 3, len(times))
     rain = rng.exponential(9, len(times)) * (rng.random(len(times)) < 0.3)
-    water = stores.snow(rain, air, 1.0, 0.0, 1.0, 3.0, 2.0, 1.0)
+    water, _ = stores.snow(rain, air, 1.0, np.zeros(3), 0.0, 1.0, 3.0, 2.0, 1.0)
     excess = sum(
-        stores.soil(water, np.maximum(air + 5, 0) / 7, 1.0, 200.0, 4.0, 0.7, 1.0, 4.0, 0.5)
+        stores.soil(water, np.maximum(air + 5, 0) / 7, 1.0, 0.5, 200.0, 4.0, 0.7, 1.0, 4.0)[:2]
     )
-    flow = recession.route(excess, 1.0, recession.POWER, 0.1, 1.0) * rng.normal(1, 0.03, len(times))
+    flow = recession.route(excess, 1.0, recession.POWER, 0.1, 1.0)[0] * rng.normal(
+        1, 0.03, len(times)
+    )
     table = pd.DataFrame({"P": rain, "T": air, "Q": flow}, times)
     model = runoff.fit(table, flow="Q", rain="P", temperature="T", until="2004")
     assert model.contents.held_out["nse"] > 0.97
@@ -99,8 +102,8 @@ def test_a_short_record_that_starts_wet_does_not_bend_the_equation():
 
 
 def test_a_long_record_is_searched_coarsely_and_gives_the_same_kernels(gauge, model, monkeypatch):
-    monkeypatch.setattr("thalweg.runoff.fitted.SEARCHED_STEPS", 700)
-    monkeypatch.setattr("thalweg.runoff.calibration.MOST_ERRORS", 1000)
+    monkeypatch.setattr("thalweg.runoff.model.SEARCHED_STEPS", 700)
+    monkeypatch.setattr("thalweg.runoff.default.calibration.MOST_ERRORS", 1000)
     coarse = runoff.fit(gauge, flow="Q", rain="P", until="2022-04-30")
     lags = [[k.lag for k in m.contents.fitted.equation.kernels()] for m in (coarse, model)]
     assert lags[0] == pytest.approx(lags[1], rel=0.1)

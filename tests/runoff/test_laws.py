@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.integrate import solve_ivp
 
-from thalweg.runoff import recession, stores
-from thalweg.runoff.kernels import Kernel, convolve
-from thalweg.runoff.polynomial import integrate
-from thalweg.runoff.ranges import ranges
-from thalweg.runoff.simulator import Simulator
+from thalweg.physics import recession, stores
+from thalweg.physics.kernels import Kernel, convolve
+from thalweg.physics.polynomial import integrate
+from thalweg.runoff.default.parameters import ranges
+from thalweg.runoff.default.simulator import Forcing, Simulator
 
 RAIN = arrays(float, 60, elements=st.sampled_from([0, 0, 0.1, 5, 80, 1e6]))
 STEPS = st.sampled_from([1 / 1440, 1 / 24, 1.0])
@@ -45,22 +45,25 @@ def test_flow_is_finite_and_never_negative_for_any_rain_and_parameters(rain, ste
         name: span.from_unit(rng.choice([0, rng.random(), 1]))
         for name, span in ranges(step).items()
     }
-    flow = Simulator(record).flow(p, law, mean_flow=1)
+    simulator = Simulator(Forcing.of(record, step))
+    flow = simulator.run(p, law, 1, simulator.own_start(p)).flow
     assert np.isfinite(flow).all() and flow.min() >= 0
 
 
 @given(RAIN, st.floats(0.5, 15))
 def test_snow_delays_water_and_loses_none(rain, melt_factor):
     air = np.r_[np.full(len(rain), -20.0), np.full(3, 1e9)]
-    water = stores.snow(np.r_[rain, 0, 0, 0], air, 1.0, 0.0, 0.0, melt_factor, 3.0, 1.0)
+    water, _ = stores.snow(
+        np.r_[rain, 0, 0, 0], air, 1.0, np.full(3, 7.0), 0.0, 0.0, melt_factor, 3.0, 1.0
+    )
     assert not water[: len(rain)].any()
-    assert water.sum() == pytest.approx(rain.sum())
+    assert water.sum() == pytest.approx(rain.sum() + 7)
 
 
 @given(RAIN, st.floats(15, 2000), st.floats(0, 1))
 def test_a_dry_spell_drains_the_soil_of_exactly_what_it_held(rain, capacity, wetness):
     water = np.r_[rain, np.zeros(3000)]
-    runoff, drainage = stores.soil(water, 0 * water, 1.0, capacity, 3.0, 0.7, 20.0, 1.0, wetness)
+    runoff, drainage, _ = stores.soil(water, 0 * water, 1.0, wetness, capacity, 3.0, 0.7, 20.0, 1.0)
     assert (np.diff(drainage[len(rain) :]) <= 0).all()
     assert runoff.sum() + drainage.sum() == pytest.approx(rain.sum() + capacity * wetness, abs=1e-6)
 
@@ -82,7 +85,7 @@ def test_routing_solves_the_equation_that_is_printed(law, rate):
         )
         r, mean = step.y[:, -1]
         expected.append(mean)
-    flow = recession.route(STORMS, 1.0, recession.LAWS.index(law), 0.4, 0.5)
+    flow, _ = recession.route(STORMS, 1.0, recession.LAWS.index(law), 0.4, 0.5)
     assert flow == pytest.approx(expected, rel=0.03)
 
 

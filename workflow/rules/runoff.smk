@@ -1,8 +1,7 @@
-RUNOFF_MODELS = "{root}results/models/runoff/{data}/{model}-{part}.json"
+RUNOFF_MODELS = "{root}results/models/runoff/{data}/{model}-{part}"
 RUNOFF_SAMPLES = "{root}results/samples/runoff/{data}/{model}.nc"
 RUNOFF_SCORES = "{root}results/samples/runoff/{data}.nc"
 
-runoff_equation = lambda w: f"thalweg.runoff.methods.{w.model.removesuffix('_tpe')}:Equation"
 runoff_scores = lambda p, w: {"data_sets": expand(RUNOFF_SCORES, root=w.root, data=p.runoff.data)}
 
 
@@ -14,17 +13,17 @@ localrules:
 use rule run_step as runoff_train with:
     input:
         step(
-            "thalweg.runoff.train:train",
+            "thalweg.runoff.study.steps:train",
             reads={"gauges": INGESTED_GAUGES},
             settings=lambda p, w: {
                 "period": p.runoff.data[w.data].train,
                 "part": (int(w.part), p.runoff.data[w.data].jobs),
-                "equation": runoff_equation(w),
+                "model": w.model,
                 "options": p.runoff.options(w.data, w.model),
             },
         ),
     output:
-        update(RUNOFF_MODELS),
+        update(directory(RUNOFF_MODELS)),
     log:
         "{root}logs/runoff/train/{data}/{model}-{part}.log",
     resources:
@@ -34,13 +33,12 @@ use rule run_step as runoff_train with:
 use rule run_step as runoff_sample with:
     input:
         step(
-            "thalweg.runoff.sample:sample",
+            "thalweg.runoff.study.steps:sample",
             reads=lambda p, w: {
                 "gauges": INGESTED_GAUGES,
                 "parts": expand(RUNOFF_MODELS, part=range(p.runoff.data[w.data].jobs), **w),
             },
             settings=lambda p, w: {
-                "equation": runoff_equation(w),
                 "period": p.runoff.data[w.data].test,
                 "samples": p.runoff.samples,
                 "seed": p.runoff.seed,
@@ -57,12 +55,16 @@ use rule run_step as runoff_sample with:
 use rule run_step as runoff_score with:
     input:
         step(
-            "thalweg.runoff.score:score",
+            "thalweg.runoff.study.score:score",
             reads=lambda p, w: {
                 "gauges": INGESTED_GAUGES,
                 "summaries": expand(RUNOFF_SAMPLES, model=p.runoff.data[w.data].models, **w),
             },
-            settings=lambda p, w: {"models": p.runoff.data[w.data].models, "name": w.data},
+            settings=lambda p, w: {
+                "models": p.runoff.data[w.data].models,
+                "name": w.data,
+                "source": p.runoff.data[w.data].source,
+            },
         ),
     output:
         update(RUNOFF_SCORES),
@@ -74,7 +76,7 @@ use rule run_step as runoff_score with:
 
 use rule run_step as runoff_tables with:
     input:
-        step("thalweg.runoff.tables:tables", reads=runoff_scores),
+        step("thalweg.runoff.study.tables:tables", reads=runoff_scores),
     output:
         **tables("runoff", "methods", "recovery"),
         **tables("runoff", "gauges", "overview", "calibration", formats=["csv"]),
@@ -87,7 +89,7 @@ use rule run_step as runoff_tables with:
 
 use rule run_step as runoff_figures with:
     input:
-        step("thalweg.runoff.figures:figures", reads=runoff_scores),
+        step("thalweg.runoff.study.figures:figures", reads=runoff_scores),
     output:
         **figures("runoff", "skill", "hydrographs", "kernels"),
     log:

@@ -8,6 +8,7 @@ from cyclopts import App
 from thalweg import runoff
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+from thalweg.core import registry
 from thalweg.files.choices import DepthUnit, TemperatureUnit
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
@@ -26,7 +27,7 @@ def fit(
     temperature: str | None = None,
     until: str | None = None,
     diurnal: bool = False,
-    model: Literal["thalweg", "modpods"] = "thalweg",
+    model: Literal[registry.names("runoff")] = registry.DEFAULT,  # type: ignore[valid-type]
     rain_unit: DepthUnit = "mm",
     pet_unit: DepthUnit = "mm",
     temperature_unit: TemperatureUnit = "C",

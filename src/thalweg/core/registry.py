@@ -38,9 +38,9 @@ MODELS = [
     Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
     Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model"),
     # ------------------------------------------------------------------------------------------
-    Entry("runoff", "thalweg", "thalweg", BLUE, "methods.thalweg"),
-    Entry("runoff", "modpods", "modpods", ORANGE, "methods.modpods"),
-    Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "methods.modpods", {"search": "tpe"}),
+    Entry("runoff", "thalweg", "thalweg", BLUE, "default.fit"),
+    Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),
+    Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "paper.modpods", {"search": "tpe"}),
     # ------------------------------------------------------------------------------------------
     Entry("basins", "kgssl", "KGSSL", GREY, "paper.training"),
     Entry("basins", "bim", "BIM", GREEN, "paper.training"),

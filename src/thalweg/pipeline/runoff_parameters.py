@@ -6,12 +6,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from thalweg.core import registry
 from thalweg.core.settings import Settings
 from thalweg.files.layouts import GaugeLayout, Spelling
 from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
-from thalweg.runoff.options import ModpodsOptions
+from thalweg.runoff.paper.settings import ModpodsOptions
 
-RunoffModel = Literal["thalweg", "modpods", "modpods_tpe"]
+RunoffModel = Literal[registry.names("runoff")]  # type: ignore[valid-type]
 
 
 class Gauges(Settings):
@@ -57,8 +58,7 @@ class RunoffStudy(Settings):
 
     def options(self, data: str, model: RunoffModel) -> dict:
         """Only those that the model uses, so that no other reruns it."""
-        if model == "thalweg":
-            return {"diurnal": self.data[data].diurnal}
-        if model == "modpods":
-            return self.modpods.model_dump(exclude={"trials", "seed"}) | {"search": "compass"}
-        return self.modpods.model_dump() | {"search": "tpe"}
+        entry = registry.entry("runoff", model)
+        if entry.module == "paper.modpods":
+            return self.modpods.model_dump(exclude=set() if entry.options else {"trials", "seed"})
+        return {"diurnal": True} if model == registry.DEFAULT and self.data[data].diurnal else {}

@@ -37,7 +37,7 @@ def gauges(entry: Any, name: str) -> Ingest:
             return Ingest("thalweg.datasets.hupsel:read_hupsel", {"file": RAW + HUPSEL})
         case "file":
             settings = {"columns": entry.columns, "spelling": entry.spelling, "name": name}
-            return Ingest("thalweg.runoff.columns:read_own", {"file": entry.file}, settings)
+            return Ingest("thalweg.runoff.study.ingest:read_own", {"file": entry.file}, settings)
     settings = entry.model_dump(include={"gauges", "noise", "seed"})
     return Ingest(f"thalweg.datasets.synthetic_runoff:{entry.source}", {}, settings)
 

@@ -9,16 +9,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.core import stored
-from thalweg.core.atomic import staged
 from thalweg.core.errors import InputError
-from thalweg.core.settings import Settings
 from thalweg.files.cells import TableSource
 from thalweg.files.choices import Decimal
-from thalweg.files.layouts import Spelling
+from thalweg.files.gauges import read_gauge, with_zone
+from thalweg.files.layouts import GaugeLayout, Spelling
 from thalweg.files.times import until_row
-from thalweg.runoff import describe, fitted
-from thalweg.runoff.columns import Columns
+from thalweg.runoff import model as whole
+from thalweg.runoff.model import Contents
 from thalweg.runoff.record import step_of
 from thalweg.uq.flow import listed, score_last
 from thalweg.uq.prediction import check_sample_count
@@ -26,15 +24,7 @@ from thalweg.uq.prediction import check_sample_count
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-STUDY = "runoff"
-
-
-class Contents(Settings):
-    """`held_out` has the scores after `until`, if there were flows to score."""
-
-    columns: Columns
-    fitted: fitted.Fitted
-    held_out: dict[str, float | None] = {}
+LEGEND = "p is precipitation in mm/day, t is in days, and each T is a gamma kernel."
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,14 +40,15 @@ class Model:
 
     @property
     def parameters(self) -> pd.DataFrame:
-        return describe.parameters(self.contents.fitted.equation)
+        rows = self.contents.fitted.equation.rows()
+        return pd.DataFrame(rows, columns=["name", "symbol", "value", "unit"]).set_index("name")
 
     def predict(
         self, table: TableSource, time_format: str | None = None, decimal: Decimal | None = None
     ) -> pd.DataFrame:
         """`flow` by time, between the `lower` and `upper` bound of its central 95%."""
         record = self._read(table, Spelling(time_format=time_format, decimal=decimal))
-        return pd.DataFrame(self._predict(record), record.index)
+        return self._predict(record).to_dataframe()
 
     def sample(
         self,
@@ -70,12 +61,8 @@ class Model:
         """As `predict`, with `samples` hydrographs too. Times with a zone become UTC."""
         record = self._read(table, Spelling(time_format=time_format, decimal=decimal))
         check_sample_count(samples, len(record))
-        flows = self._predict(record, samples, seed)
-        times = pd.DatetimeIndex(record.index)
-        return xr.Dataset(
-            {name: (("sample", "time")[-values.ndim :], values) for name, values in flows.items()},
-            {"time": times.tz_convert(None) if times.tz else times},
-        )
+        flows, times = self._predict(record, samples, seed), pd.DatetimeIndex(record.index)
+        return flows.assign_coords(time=times.tz_convert(None)) if times.tz else flows
 
     def plot(
         self,
@@ -96,12 +83,11 @@ class Model:
         return overview(self.contents.fitted, record, unit)
 
     def save(self, path: Path | str) -> None:
-        with staged(Path(path)) as draft:
-            draft.write_text(stored.encode(STUDY, self.contents))
+        self.contents.save(Path(path))
 
     def __repr__(self) -> str:
         model, columns = self.contents.fitted, self.contents.columns
-        lines = [describe.formula(model.equation, has_pet=bool(columns.pet))]
+        lines = [*model.equation.formula(has_pet=bool(columns.pet)), LEGEND]
         if columns.datum:
             lines.append(f"q is {columns.flow} above the datum of {columns.datum:g}.")
         lines += ["", self.parameters.to_markdown(floatfmt=".4g", tablefmt="simple"), ""]
@@ -114,19 +100,19 @@ class Model:
     def _read(
         self, table: TableSource, spelling: Spelling, with_flow: bool = False
     ) -> pd.DataFrame:
-        record = self.contents.columns.read(table, spelling, with_flow)
-        step = pd.Timedelta(seconds=self.contents.fitted.step_seconds)
+        record = read_gauge(table, self.contents.columns, spelling, with_flow)
+        step = self.contents.fitted.equation.step
         if step_of(record) != step:
             raise InputError(f"the model was fitted at steps of {step}, not {step_of(record)}")
         return record
 
-    def _predict(self, record: pd.DataFrame, samples: int = 0, seed: int = 0) -> dict[str, Any]:
+    def _predict(self, record: pd.DataFrame, samples: int = 0, seed: int = 0) -> xr.Dataset:
         flows = self.contents.fitted.predict(record, samples, seed)
-        if not (finite := np.isfinite(flows["flow"])).all():
+        if not (finite := np.isfinite(flows["flow"].values)).all():
             raise InputError(
                 f"the equation blows up at {record.index[finite.argmin()]}; the default one cannot"
             )
-        return {name: values + self.contents.columns.datum for name, values in flows.items()}
+        return flows + self.contents.columns.datum
 
 
 def fit(
@@ -134,31 +120,28 @@ def fit(
     *,
     until: str | date | None = None,
     diurnal: bool = False,
-    model: fitted.Method = "thalweg",
+    model: str = "thalweg",
     time_format: str | None = None,
     decimal: Decimal | None = None,
     **columns: Any,
 ) -> Model:
     """Find the equation of a gauge in a data frame or a file.
 
-    `columns` are the fields of `Columns`: `flow` and `rain`, and perhaps `time`, `pet`,
+    `columns` are the fields of `GaugeLayout`: `flow` and `rain`, and perhaps `time`, `pet`,
     `temperature`, their units, `datum` and `timezone`. Flows after the day or time `until` are
     scored and not fitted. `diurnal` adds a sewer's daily and weekly pattern.
     """
-    if diurnal and model != "thalweg":
-        raise InputError(f"{model} has no dry-weather pattern; the default model has")
-    layout = Columns(**columns)
-    record = layout.read(table, Spelling(time_format=time_format, decimal=decimal))
-    if zone := pd.DatetimeIndex(record.index).tz:
-        layout = layout.model_copy(update={"timezone": str(zone)})
-
+    layout = GaugeLayout(**columns)
+    record = read_gauge(table, layout, Spelling(time_format=time_format, decimal=decimal))
     end = until_row(record.index, until)
-    result = fitted.fit(record.iloc[:end], model, {"diurnal": True} if diurnal else {})
+    result = whole.fit(record.iloc[:end], model, {"diurnal": True} if diurnal else {})
     later = record["flow"].to_numpy()[end:]
     found = score_last(result.predict(record), later) if len(later) else {}
     scores = {k: v if np.isfinite(v) else None for k, v in found.items()}
-    return Model(Contents(columns=layout, fitted=result, held_out=scores), record)
+    return Model(
+        Contents(columns=with_zone(layout, record), fitted=result, held_out=scores), record
+    )
 
 
 def load(path: Path | str) -> Model:
-    return Model(stored.load(Path(path), STUDY, Contents))
+    return Model(whole.load(Path(path)))

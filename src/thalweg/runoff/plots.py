@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thalweg.core.registry import BLUE, GREEN, GREY, ORANGE, PINK
+from thalweg.physics.kernels import Kernel
 from thalweg.report.hydrograph import around_peak, date_axis, draw_hydrograph
 from thalweg.report.style import COLOURS, panels, styled
-from thalweg.runoff.fitted import Fitted
-from thalweg.runoff.kernels import Kernel
+from thalweg.runoff.model import Fitted
 from thalweg.runoff.record import clock
 
 PARTS = [GREY, GREEN, ORANGE, PINK, BLUE]
@@ -21,7 +21,7 @@ def overview(fitted: Fitted, record: pd.DataFrame, unit: str) -> Figure:
     figure, axes = panels(3, 1, size=(8, 2.6))
     hydrograph, shares, kernels = axes.flat
     rows, times = around_peak(record["flow"]), clock(record)
-    flows = pd.DataFrame(fitted.predict(record), times).assign(observed=record["flow"].to_numpy())
+    flows = fitted.predict(record).to_dataframe().assign(observed=record["flow"]).set_axis(times)
     draw_hydrograph(hydrograph, flows.iloc[rows], COLOURS[fitted.method], fitted.method)
 
     parts = pd.DataFrame(fitted.equation.shares(record), times).iloc[rows]

@@ -3,10 +3,26 @@ step, `temperature` in °C, and `flow` in any unit, NaN where it is missing."""
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from thalweg.core.durations import DAY, YEAR
 
-WIND_UP = pd.Timedelta(days=30)
+SPIN_UP = pd.Timedelta(days=30)
+WEATHER = {"rain": "mm", "pet": "mm", "temperature": "degC"}
+
+
+def weather_of(record: pd.DataFrame) -> xr.Dataset:
+    """Without the flow, so that none can enter a simulation."""
+    known = (name for name in WEATHER if name in record)
+    variables = {
+        name: ("time", record[name].to_numpy(), {"units": WEATHER[name]}) for name in known
+    }
+    return xr.Dataset(variables, {"time": record.index.rename("time")})
+
+
+def record_of(weather: xr.Dataset) -> pd.DataFrame:
+    columns = {name: weather[name].values for name in WEATHER if name in weather}
+    return pd.DataFrame(columns, weather.indexes["time"], copy=False)
 
 
 def clock(record: pd.DataFrame) -> pd.DatetimeIndex:
@@ -18,16 +34,16 @@ def step_of(record: pd.DataFrame) -> pd.Timedelta:
     return record.index[1] - record.index[0]
 
 
-def wound_up_flow(record: pd.DataFrame) -> np.ndarray:
+def flow_to_fit(record: pd.DataFrame) -> np.ndarray:
     """The flow to fit: NaN until the unknown rain before the record has faded."""
     flow = record["flow"].to_numpy(float, copy=True)
-    flow[: min(WIND_UP // step_of(record), len(flow) // 10)] = np.nan
+    flow[: min(SPIN_UP // step_of(record), len(flow) // 10)] = np.nan
     return flow
 
 
 def validation_start(record: pd.DataFrame) -> int:
     """The row that leaves the last third of the flows, as whole years if there are enough."""
-    observed = np.flatnonzero(~np.isnan(wound_up_flow(record)))
+    observed = np.flatnonzero(~np.isnan(flow_to_fit(record)))
     held_out = observed[-1] + 1 - observed[2 * len(observed) // 3]
     year = YEAR / step_of(record)
     whole_years = round(round(held_out / year) * year)

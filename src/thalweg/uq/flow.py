@@ -1,6 +1,7 @@
 """The scores of one predicted hydrograph."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -21,11 +22,11 @@ def score_flow(predicted: Mapping[str, np.ndarray], observed: np.ndarray) -> dic
     return result
 
 
-def score_last(predicted: Mapping[str, np.ndarray], later: np.ndarray) -> dict[str, float]:
+def score_last(predicted: Mapping[Any, Any], later: np.ndarray) -> dict[str, float]:
     """Of the last steps against the `later` flows; nothing if those never change."""
     if np.count_nonzero(~np.isnan(later)) < 2 or not np.nanstd(later) > 0:
         return {}
-    return score_flow({name: values[-len(later) :] for name, values in predicted.items()}, later)
+    return score_flow({k: np.asarray(v)[-len(later) :] for k, v in predicted.items()}, later)
 
 
 def listed(found: Mapping[str, float | None]) -> str:

@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+import xarray as xr
 from pydantic import Field
 from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
@@ -63,6 +64,17 @@ class Errors(Settings):
     def scale(self, flow: np.ndarray) -> np.ndarray:
         return self.floor + self.slope * np.maximum(flow, 0) ** self.power
 
+    def around(self, members: xr.DataArray, samples: int, seed: int) -> xr.Dataset:
+        """`flow`, `lower`, `upper` and any `samples`, from a model's flows by member and time."""
+        flow, extra = members.values[0], start_error(members.values)
+        lower, upper = self.interval(flow, extra)
+        series = {"flow": ("time", flow), "lower": ("time", lower), "upper": ("time", upper)}
+        result = xr.Dataset(series, {"time": members["time"]})
+        if samples:
+            rng = np.random.default_rng(seed)
+            result["samples"] = ("sample", "time"), self.sample(flow, extra, samples, rng)
+        return result
+
     def interval(self, flow: np.ndarray, extra: np.ndarray) -> np.ndarray:
         """The bounds of the central 95% of endlessly many samples. `extra` is a further error."""
         return self._perturb(flow, extra, ndtri([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]]))
@@ -82,6 +94,13 @@ class Errors(Settings):
     def _perturb(self, flow: np.ndarray, extra: np.ndarray, scores: np.ndarray) -> np.ndarray:
         z = np.interp(scores, NORMAL_SCORES, self.quantiles)
         return np.maximum(flow + self.scale(flow) * z + extra * scores, 0)
+
+
+def start_error(members: np.ndarray) -> np.ndarray:
+    """What is left of the members' different starts. One that blew up tells nothing."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = np.nan_to_num(np.square(members[1:] - members[0]), posinf=0)
+    return np.sqrt(squares.sum(axis=0) / max(len(squares), 1))
 
 
 def _fit_scale(q: np.ndarray, error: np.ndarray, unit: float) -> tuple[float, float, float]:

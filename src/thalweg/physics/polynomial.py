@@ -1,13 +1,14 @@
 """Integrates dq/dt = a₁q + a₂q² + a₃q³ + f(t), with f linear between the steps."""
 
 import numpy as np
-from numba import njit
+
+from thalweg.physics.compiled import compiled
 
 MAX_STIFFNESS = 0.2  # the change of q's own rate that one sub-step may span
 MAX_SUB_STEPS = 10_000
 
 
-@njit(cache=True)
+@compiled
 def integrate(a: np.ndarray, forcing: np.ndarray, start: float) -> np.ndarray:
     """q at each step by Runge–Kutta 4, with `a` and `forcing` per step; NaN after a blow-up."""
     flow = np.full(len(forcing), np.nan)
@@ -35,6 +36,6 @@ def integrate(a: np.ndarray, forcing: np.ndarray, start: float) -> np.ndarray:
     return flow
 
 
-@njit(cache=True, inline="always")
+@compiled
 def _own_rate(a: np.ndarray, q: float) -> float:
     return q * (a[0] + q * (a[1] + q * a[2]))

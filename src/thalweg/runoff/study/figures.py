@@ -5,12 +5,12 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from thalweg.core.registry import GREY
+from thalweg.physics.kernels import Kernel
 from thalweg.report.hydrograph import around_peak, draw_hydrograph
 from thalweg.report.names import label
 from thalweg.report.style import COLOURS, panels, styled
-from thalweg.runoff.kernels import Kernel
 from thalweg.runoff.plots import draw_kernel
-from thalweg.runoff.tables import PUBLISHED
+from thalweg.runoff.study.tables import PUBLISHED, title
 
 
 @styled
@@ -32,11 +32,11 @@ def _skill(data: xr.Dataset) -> Figure:
         model = values["model"].item()
         name = f"{label(model)} (median {np.median(values):.3f})"
         ax.ecdf(values.clip(min=-2), color=COLOURS[model], label=name)
-    if data.attrs["data"] == "camels":
+    if data.attrs["source"] == "camels":
         for (name, (median, _)), marker in zip(PUBLISHED.items(), "vs^o", strict=True):
             ax.plot(median, 0.5, marker, color=GREY, label=f"{name}, published median")
     ax.set(xlim=(-0.5, 1), xlabel="Test NSE", ylabel="Share of gauges below")
-    ax.set_title(label(data.attrs["data"]))
+    ax.set_title(title(data))
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2)
     if mapped:
         ax = axes[1, 0]
@@ -60,7 +60,7 @@ def _hydrographs(data_sets: list[xr.Dataset]) -> Figure:
         draw_hydrograph(ax, flows.iloc[around_peak(flows["observed"])], COLOURS[model], model)
         nse = example["score"].sel(gauge=gauge, metric="nse").item()
         which = f", gauge {gauge}" if example.sizes["gauge"] > 1 else ""
-        ax.set_title(f"{label(example.attrs['data'])}{which}: test NSE {nse:.3f}", loc="left")
+        ax.set_title(f"{title(example)}{which}: test NSE {nse:.3f}", loc="left")
         ax.set_ylabel(f"Flow ({example.attrs['units']})")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
@@ -76,7 +76,7 @@ def _kernels(data_sets: list[xr.Dataset]) -> Figure:
         for model in data["model"].values:
             for i, kernel in enumerate(_kernels_in(gauge.sel(model=model), "")):
                 draw_kernel(ax, kernel, color=COLOURS[model], label=None if i else label(model))
-        ax.set_title(label(data.attrs["data"]))
+        ax.set_title(title(data))
         ax.legend(loc="upper left")
     return figure
 

@@ -1,7 +1,18 @@
 """The default equation's parameters: what they mean, and where a fit may look for them."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
+
+SNOW = ("snow_threshold", "melt_threshold", "melt_factor", "temperature_spread", "snow_gain")
+DEMAND = ("evaporation_factor", "evaporation_cosine", "evaporation_sine")
+SOIL = ("capacity", "runoff_exponent", "stress_wetness", "drainage_rate", "drainage_exponent")
+PATHS = {"fast": ("direct_gain", "fast_gain"), "slow": ("slow_gain", "drainage_gain")}
+KERNELS = ("fast_lag", "fast_shape", "slow_lag", "slow_shape")
+DELAYS = ("fast_delay_share", "slow_delay_share")
+EARLIER = "earlier_inflow"  # before one record, in means; fitted, but no part of the equation
+
+Parameters = Mapping[str, float]
 
 
 class Range(NamedTuple):

@@ -5,20 +5,25 @@ squares on finite differences gives the coefficients, inside a search for the ke
 """
 
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import xarray as xr
+from pydantic import ValidationInfo, model_validator
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.runoff import search
-from thalweg.runoff.equation import BaseEquation
-from thalweg.runoff.kernels import Kernel, convolve
-from thalweg.runoff.options import MAX_ORDER, ModpodsOptions
-from thalweg.runoff.polynomial import integrate
-from thalweg.runoff.record import step_of, wound_up_flow
+from thalweg.core.model import State, following, moment
+from thalweg.physics.kernels import Kernel, convolve, still_arriving
+from thalweg.physics.polynomial import integrate
+from thalweg.runoff.equation import SUBSCRIPTS, BaseEquation
+from thalweg.runoff.paper import search
+from thalweg.runoff.paper.settings import MAX_ORDER, ModpodsOptions
+from thalweg.runoff.record import flow_to_fit, step_of
+from thalweg.runoff.usual import Usual
 
+POWERS = ("", "²", "³")
 MIN_SLOPES = 50
 STABILITY_MARGIN = 1e-6  # the top coefficient of q, scaled, lies at least this far below zero
 
@@ -32,29 +37,62 @@ class Equation(BaseEquation):
 
     coefficients: list[list[float]]
     transforms: list[Kernel]
-    mean_flow: float
     mean_rain: float
+    usual_flow: Usual
 
-    def simulate(self, record: pd.DataFrame) -> np.ndarray:
-        return self._integrate(record, len(self.transforms))
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, saved: Any, info: ValidationInfo) -> Any:
+        """Format 1 started at the mean flow on any date."""
+        if (info.context or {}).get("format") == 1:
+            saved["usual_flow"] = Usual(mean=[saved.pop("mean_flow")], spread=[0])
+        return saved
+
+    def start(self, when: pd.Timestamp, members: int) -> State:
+        """The flow is that of the first step, so no `forcing` comes before it."""
+        flow = self.usual_flow.members(when, members)
+        stores = {"flow": ("member", flow), "rain": ("lag", []), "forcing": ("last", [])}
+        return xr.Dataset(stores, {"next": moment(when)})
+
+    def advance(self, state: State, weather: xr.Dataset) -> tuple[State, xr.Dataset]:
+        after, step = following(state, weather, self.step), self.step / DAY
+        recent, new = state["rain"].values, weather["rain"].values / step
+        rain = np.concatenate([recent, new])
+        spread = (
+            convolve(rain, k.weights(step, len(rain)), self.mean_rain) for k in self.transforms
+        )
+        own, *others = step * np.array(self.coefficients)
+        terms = (b @ _powers(x, len(b)) for b, x in zip(others, [rain, *spread], strict=True))
+        forcing = np.r_[state["forcing"].values, np.sum(list(terms), axis=0)[len(recent) :]]
+        own = np.pad(own, (0, MAX_ORDER - len(own)))
+        flow = np.stack([integrate(own, forcing, q)[-len(new) :] for q in state["flow"].values])
+        stores = {
+            "flow": ("member", flow[:, -1]),
+            "rain": ("lag", still_arriving(recent, new, self.transforms, step)),
+            "forcing": ("last", forcing[-1:]),
+        }
+        results = xr.Dataset({"flow": (("member", "time"), flow)}, {"time": weather["time"]})
+        return xr.Dataset(stores, after), results
 
     def kernels(self) -> list[Kernel]:
         return self.transforms
 
     def shares(self, record: pd.DataFrame) -> dict[str, np.ndarray]:
         """What each term adds to the flow of the terms before it; it may be negative."""
-        flows = [self._integrate(record, count) for count in range(len(self.transforms) + 1)]
+        rows, flows = np.array(self.coefficients), []
+        for kept in range(2, len(rows) + 1):
+            coefficients = (rows * (np.arange(len(rows)) < kept)[:, None]).tolist()
+            flows.append(self.model_copy(update={"coefficients": coefficients}).simulate(record))
         added = {f"kernel {i}": flows[i] - flows[i - 1] for i in range(1, len(flows))}
         return {"rain itself": flows[0], **added}
 
-    def _integrate(self, record: pd.DataFrame, kernels: int) -> np.ndarray:
-        step = step_of(record) / DAY
-        rain = record["rain"].to_numpy(float) / step
-        weights = (kernel.weights(step, len(rain)) for kernel in self.transforms[:kernels])
-        inputs = [rain, *(convolve(rain, w, self.mean_rain) for w in weights)]
-        own, *others = step * np.array(self.coefficients)
-        forcing = np.sum([b @ _powers(x, len(b)) for b, x in zip(others, inputs, strict=False)], 0)
-        return integrate(np.pad(own, (0, MAX_ORDER - len(own))), forcing, self.mean_flow)
+    def formula(self, has_pet: bool) -> list[str]:
+        kernels = [f"T{i + 1}(p)".translate(SUBSCRIPTS) for i in range(len(self.transforms))]
+        lines = [
+            " ".join(f"{b:+.4g}·{term}{POWERS[i]}" for i, b in enumerate(row))
+            for term, row in zip(["q", "p", *kernels], self.coefficients, strict=True)
+        ]
+        return ["dq/dt = " + "\n        ".join(lines)]
 
 
 class Regression:
@@ -63,12 +101,12 @@ class Regression:
     def __init__(self, record: pd.DataFrame, order: int) -> None:
         self.step, self.order = step_of(record) / DAY, order
         self.rain = record["rain"].to_numpy(float) / self.step
-        flow = wound_up_flow(record)
+        flow = flow_to_fit(record)
         slope = np.gradient(flow, self.step)
         self.rows = np.flatnonzero(~np.isnan(slope + flow))
         if len(self.rows) < MIN_SLOPES or not slope[self.rows].any():
             raise InputError("modpods needs changing flows at consecutive steps to find dq/dt")
-        self.slope, self.mean_flow = slope[self.rows], float(np.nanmean(flow))
+        self.slope = slope[self.rows]
         self.fixed = np.concatenate([_powers(x[self.rows], order) for x in (flow, self.rain)])
         self.terms = lru_cache(8)(self._terms)
 
@@ -134,7 +172,8 @@ def _discover(record: pd.DataFrame, order: int, options: Options) -> Equation:
     return Equation(
         coefficients=problem.solve(kernels)[0].reshape(-1, order).tolist(),
         transforms=kernels,
-        mean_flow=problem.mean_flow,
+        step_seconds=step_of(record).total_seconds(),
+        usual_flow=Usual.fit(record["flow"].to_numpy(float), pd.DatetimeIndex(record.index)),
         mean_rain=problem.rain.mean(),
     )
 

@@ -12,7 +12,8 @@ exponential  g = a·exp(n·r)
 import math
 
 import numpy as np
-from numba import njit
+
+from thalweg.physics.compiled import compiled
 
 LAWS = ("linear", "polynomial", "power", "exponential")
 LINEAR, POLYNOMIAL, POWER, EXPONENTIAL = range(len(LAWS))
@@ -21,9 +22,12 @@ MAX_CHANGE = 0.15  # of log g within a sub-step
 MAX_EXPONENT = 30.0  # here g is as good as instant, and far from overflowing
 
 
-@njit(cache=True)
-def route(inflow: np.ndarray, start: float, law: int, a: float, n: float) -> np.ndarray:
-    """The mean of r over each step, for inflow in units of the mean flow and `a` per step.
+@compiled
+def route(
+    inflow: np.ndarray, start: float, law: int, a: float, n: float
+) -> tuple[np.ndarray, float]:
+    """The mean of r over each step, and its last value. The inflow is in units of the mean flow,
+    and `a` is per step.
 
     Each sub-step is exact for the g of its midpoint, so no step size is unstable.
     """
@@ -48,10 +52,10 @@ def route(inflow: np.ndarray, start: float, law: int, a: float, n: float) -> np.
             r = max(r - gap, 0.0)
             left -= h
         flow[t] = total
-    return np.maximum(flow, 0.0)
+    return np.maximum(flow, 0.0), r
 
 
-@njit(cache=True, inline="always")
+@compiled
 def _rate(r: float, law: int, a: float, n: float) -> tuple[float, float]:
     """g and the derivative of its logarithm."""
     if law == POLYNOMIAL:

@@ -27,6 +27,8 @@ RECOVERY = {
     "gain_error": ("Gain error", "max", ".1%"),
 }
 
+Scores = dict[tuple[str, str], pd.DataFrame]  # of each gauge, by data set and model
+
 
 def tables(data_sets: list[xr.Dataset]) -> dict[str, Any]:
     scores = {
@@ -36,39 +38,50 @@ def tables(data_sets: list[xr.Dataset]) -> dict[str, Any]:
         for data in data_sets
         for model in data["model"]
     }
+    named = {data.attrs["data"]: data for data in data_sets}
     metrics: dict[str, dict] = {}
     for (data, model), gauges in scores.items():
         metrics.setdefault(data, {})[model] = {**gauges.median(), "failed": gauges["failed"].sum()}
-    methods = pd.DataFrame(_method_rows(scores)).fillna("")
-    recovery = pd.DataFrame(_recovery_rows(scores), columns=_RECOVERY_COLUMNS).fillna("")
+    methods = pd.DataFrame(_method_rows(scores, named)).fillna("")
+    recovery = pd.DataFrame(_recovery_rows(scores, named), columns=_RECOVERY_COLUMNS).fillna("")
     return {
         "methods": methods,
         "recovery": recovery,
-        "overview": overview.table(_overview(name, metrics[name]) for name in metrics),
+        "overview": pd.DataFrame(_overview(named[name], metrics[name]) for name in metrics),
         "calibration": overview.curves(
-            {label(data.attrs["data"]): data["inside"].median("gauge") for data in data_sets}
+            {title(data): data["inside"].median("gauge") for data in data_sets}
         ),
         "gauges": pd.concat(scores, names=["data", "model"]).round(5).reset_index(),
         "metrics": plain(metrics),
     }
 
 
-def _overview(data: str, scores: dict[str, dict]) -> overview.Row:
-    paper = f"{PUBLISHED['modpods'][0]}, on another split" if data == "camels" else ""
-    return overview.row(label(data), "Flow NSE, higher is better", paper, scores, "modpods", "nse")
+def title(data: xr.Dataset) -> str:
+    """An entry that only borrows the name of a shipped one does not get its title."""
+    name = data.attrs["data"]
+    return label(name) if name.startswith(data.attrs["source"]) else name
 
 
-def _method_rows(scores: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[str, str]]:
+def _overview(data: xr.Dataset, scores: dict[str, dict]) -> overview.Row:
+    paper = f"{PUBLISHED['modpods'][0]}, on another split" if _is_camels(data) else ""
+    return overview.row(title(data), "Flow NSE, higher is better", paper, scores, "modpods", "nse")
+
+
+def _is_camels(data: xr.Dataset) -> bool:
+    return data.attrs["source"] == "camels"
+
+
+def _method_rows(scores: Scores, named: dict[str, xr.Dataset]) -> Iterator[dict[str, str]]:
     """Medians over the gauges."""
     for (data, model), gauges in scores.items():
         yield {
-            "Data": label(data),
+            "Data": title(named[data]),
             "Model": label(model),
             **{heading: f"{gauges[metric].median():.3f}" for metric, heading in SCORES.items()},
             "Failed": f"{gauges['failed'].sum():.0f} of {len(gauges)}",
             "Source": "measured",
         }
-    if any(data == "camels" for data, _ in scores):
+    if any(map(_is_camels, named.values())):
         for model, (value, source) in PUBLISHED.items():
             row = {"Data": label("camels"), "Model": model, "NSE": str(value)}
             yield row | {"Source": f"published ({source})"}
@@ -77,7 +90,7 @@ def _method_rows(scores: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[s
 _RECOVERY_COLUMNS = ["Data", "Model", "Gauges", *(heading for heading, *_ in RECOVERY.values())]
 
 
-def _recovery_rows(scores: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[str, str]]:
+def _recovery_rows(scores: Scores, named: dict[str, xr.Dataset]) -> Iterator[dict[str, str]]:
     """Against the known truth, at the worst gauge."""
     for (data, model), gauges in scores.items():
         worst = {
@@ -86,4 +99,9 @@ def _recovery_rows(scores: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict
             if metric in gauges
         }
         if worst:
-            yield {"Data": label(data), "Model": label(model), "Gauges": str(len(gauges)), **worst}
+            yield {
+                "Data": title(named[data]),
+                "Model": label(model),
+                "Gauges": str(len(gauges)),
+                **worst,
+            }

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from thalweg.runoff.diurnal import Week
-from thalweg.runoff.kernels import Kernel, convolve
-from thalweg.runoff.ranges import ranges
-from thalweg.runoff.record import wound_up_flow
-from thalweg.runoff.simulator import Parameters, Simulator
+from thalweg.core.durations import DAY
+from thalweg.physics.kernels import Kernel, convolve
+from thalweg.runoff.default.diurnal import Week
+from thalweg.runoff.default.parameters import Parameters, ranges
+from thalweg.runoff.default.simulator import Forcing, Run, Simulator
+from thalweg.runoff.record import flow_to_fit, step_of
 
 PRIOR_WEIGHT = 10.0  # on the squared distance from the usual values, in ranges; 1 is a variance
 FLOOD_DISCOUNT = 0.8
@@ -26,21 +27,25 @@ class Calibration:
     never negative is solved for along with every set of parameters."""
 
     def __init__(self, record: pd.DataFrame, diurnal: bool) -> None:
-        self.simulator = Simulator(record)
+        self.times = pd.DatetimeIndex(record.index)
+        self.simulator = Simulator(Forcing.of(record, step_of(record) / DAY))
         self.week = Week(record) if diurnal else None
-        flow = wound_up_flow(record)
+        flow = flow_to_fit(record)
         self.rows = np.flatnonzero(~np.isnan(flow))
         if len(self.rows) > MOST_ERRORS:  # at random, since a stride could skip a time of day
             self.rows = np.sort(np.random.default_rng(0).permutation(self.rows)[:MOST_ERRORS])
         self.observed = flow[self.rows]
         self.mean_flow = float(self.observed.mean())
         self.high_flow = self.mean_flow + self.observed.std()
-        step, rain = self.simulator.step, self.simulator.rain
+        step, rain, *_ = self.simulator.forcing
         self.ranges = ranges(step, step * len(rain), self.mean_flow, float(rain.mean()))
+
+    def run(self, p: Parameters, law: str) -> Run:
+        return self.simulator.run(p, law, self.mean_flow, self.simulator.own_start(p))
 
     def misfit(self, p: Parameters, law: str) -> np.ndarray:
         """Observed minus simulated flow."""
-        return self.observed - self.simulator.flow(p, law, self.mean_flow)[self.rows]
+        return self.observed - self.run(p, law).flow[self.rows]
 
     def errors(self, p: Parameters, law: str) -> np.ndarray:
         """The misfit, counting less in floods: their rain is the least certain, and a fit to a
@@ -57,8 +62,8 @@ class Calibration:
         cannot be trusted to find a slow kernel from afar, or to tell a kernel from the recession.
         """
         p = {name: self.ranges[name].usual for name in names}
-        _, runoff, drainage = self.simulator.sources(p)
-        step, source = self.simulator.step, runoff + drainage
+        land = self.simulator.land(p, self.simulator.own_start(p))
+        step, source = self.simulator.forcing.step, land.runoff + land.drainage
         lags = np.geomspace(step / 2, self.ranges["slow_lag"].high / 3, 10)
         kernels = [Kernel(shape=2, rate=2 / lag, delay=0) for lag in lags]
         arrivals = [convolve(source, k.weights(step, len(source)), source.mean()) for k in kernels]
@@ -67,7 +72,7 @@ class Calibration:
         winners, slowest = [], max(10 / (step * len(source)), 0.02)
         for rate in np.geomspace(slowest, 2 / step, 2 + round(np.log(2 / step / slowest) / 1.5)):
             flows = (
-                self.simulator.route(u, {"recession_rate": rate}, "linear", 1) for u in arrivals
+                self.simulator.route(u, {"recession_rate": rate}, "linear", 1)[0] for u in arrivals
             )
             design = np.stack([self._centre(q[self.rows] - q[self.rows].mean()) for q in flows])
             gram, moments = design @ design.T, design @ target
@@ -84,8 +89,8 @@ class Calibration:
         return [p | dict(zip(found, values, strict=True)) for _, *values in sorted(winners)]
 
     def solve(self, start: Parameters, law: str) -> dict[str, float]:
-        """The nearest optimum, pulled towards the usual values as far as the data allow. The
-        pull weakens as the errors shrink, so the search repeats while they do."""
+        """The nearest optimum, under a prior around the usual values. The prior
+        weakens as the errors shrink, so the search repeats while they do."""
         p, noise = dict(start), np.inf
         while (remaining := _noise(self.errors(p, law))) < REPEAT_BELOW * noise:
             noise = remaining
@@ -93,8 +98,8 @@ class Calibration:
         return p
 
     def explore(self, start: Parameters, law: str) -> dict[str, float]:
-        """A search with the weak pull of independent errors. Those of a rough guess persist, and
-        the strong pull that follows from that can drag it away from a far better optimum."""
+        """A search with the weak prior of independent errors. Those of a rough guess persist, and
+        the strong prior that follows from that can drag it away from a far better optimum."""
         return self._descend(start, law, self.errors(start, law).std() + np.finfo(float).tiny)
 
     def _descend(self, start: Parameters, law: str, noise: float) -> dict[str, float]:
@@ -108,8 +113,8 @@ class Calibration:
         x = np.clip(inside, 0.002, 0.998)
 
         def residuals(x: np.ndarray) -> np.ndarray:
-            pull = PRIOR_WEIGHT**0.5 * (x - usual)
-            return np.concatenate([self.errors(decode(x), law) / noise, pull])
+            prior = PRIOR_WEIGHT**0.5 * (x - usual)
+            return np.concatenate([self.errors(decode(x), law) / noise, prior])
 
         def jacobian(x: np.ndarray) -> np.ndarray:
             here = residuals(x)

@@ -50,3 +50,11 @@ def convolve(source: np.ndarray, weights: np.ndarray, before: float = 0) -> np.n
     size = fft.next_fast_len(len(source) + len(weights), real=True)
     product = fft.rfft(source - before, size) * fft.rfft(weights, size)
     return fft.irfft(product, size)[: len(source)] + before
+
+
+def still_arriving(
+    recent: np.ndarray, fed: np.ndarray, kernels: list[Kernel], step: float
+) -> np.ndarray:
+    """Of what kernels were fed (..., time), the part that has not all come out yet."""
+    reach = int(max(kernel.reach for kernel in kernels) / step) + 2
+    return np.concatenate([recent, fed[..., -reach:]], axis=-1)[..., -reach:]

@@ -12,7 +12,7 @@ EXAMPLES = {"poor": 0.1, "median": 0.5, "good": 0.9}  # quantiles of NSE over th
 
 
 def score(
-    gauges: xr.Dataset, summaries: list[xr.Dataset], models: list[str], name: str
+    gauges: xr.Dataset, summaries: list[xr.Dataset], models: list[str], name: str, source: str
 ) -> xr.Dataset:
     """`score` by model, gauge and metric; the kernels found and the true ones; the gauges'
     places; and the hydrographs of gauges that are typical of the first model."""
@@ -37,7 +37,7 @@ def score(
     )
     result = xr.merge([shown.rename(gauge="example"), found.drop_dims("time"), known], join="exact")
     result["score"] = table.stack().to_xarray()
-    result.attrs = {"data": name, "units": gauges["flow"].attrs.get("units", "")}
+    result.attrs = {"data": name, "source": source, "units": gauges["flow"].attrs.get("units", "")}
     return result.drop_encoding()
 
 

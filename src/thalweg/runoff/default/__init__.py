@@ -1,0 +1,1 @@
+"""Our equation: stores, two kernels and a recession law."""

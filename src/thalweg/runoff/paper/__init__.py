@@ -1,0 +1,1 @@
+"""modpods, as published."""

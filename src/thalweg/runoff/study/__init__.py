@@ -1,0 +1,1 @@
+"""The pipeline's steps, scores, tables and figures."""
