@@ -88,8 +88,8 @@ def test_a_damaged_model_is_named(folder, damage, message):
         runoff.load(file)
 
 
-@pytest.mark.parametrize("name", ["thalweg", "modpods"])
-def test_models_of_format_1_still_give_their_flows(gauge, name):
+@pytest.mark.parametrize("name", json.loads((SAVED / "flows.json").read_text()))
+def test_models_of_every_format_still_give_their_flows(gauge, name):
     expected = json.loads((SAVED / "flows.json").read_text())[name]
     flows = runoff.load(SAVED / f"{name}.json").predict(gauge)
     assert flows.iloc[-1].to_dict() == pytest.approx(expected)

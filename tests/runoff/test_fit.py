@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from runoff.small import snowy_river
 
 from thalweg import runoff
 from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import sewer, two_kernels
-from thalweg.physics import recession, stores
 from thalweg.runoff import model as fitted
 from thalweg.runoff.default.diurnal import dry_weather_flow
 from thalweg.runoff.paper.modpods import Regression
@@ -67,18 +67,8 @@ def test_a_sewer_whose_level_drifts_is_saved_as_it_was_validated():
 
 
 def test_a_snowy_basin_with_a_curved_recession_is_recognised():
-    rng, times = np.random.default_rng(0), pd.date_range("2000-08-01", periods=2200)
-    air = 4 - 14 * np.cos(times.day_of_year.to_numpy() / 58.13) + rng.normal(0, 3, len(times))
-    rain = rng.exponential(9, len(times)) * (rng.random(len(times)) < 0.3)
-    water, _ = stores.snow(rain, air, 1.0, np.zeros(3), 0.0, 1.0, 3.0, 2.0, 1.0)
-    excess = sum(
-        stores.soil(water, np.maximum(air + 5, 0) / 7, 1.0, 0.5, 200.0, 4.0, 0.7, 1.0, 4.0)[:2]
-    )
-    flow = recession.route(excess, 1.0, recession.POWER, 0.1, 1.0)[0] * rng.normal(
-        1, 0.03, len(times)
-    )
-    table = pd.DataFrame({"P": rain, "T": air, "Q": flow}, times)
-    model = runoff.fit(table, flow="Q", rain="P", temperature="T", until="2004")
+    columns = {name: name for name in snowy_river()}
+    model = runoff.fit(snowy_river(), until="2004", **columns)
     assert model.contents.held_out["nse"] > 0.97
     assert model.contents.fitted.equation.law != "linear"
     assert len(model.parameters) <= 25
