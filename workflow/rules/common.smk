@@ -11,18 +11,10 @@ try:
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-PLANNER = Planner(workflow, PARAMETERS)
+PLANNER = Planner(workflow, PARAMETERS, all_results)
 step = PLANNER.step
 # For a step whose function, files and settings all come from one choice.
 step_from = lambda choose: step(*(lambda p, w, i=i: choose(p, w)[i] for i in range(3)))
-
-
-onstart:
-    PLANNER.forget_forced()
-    if workflow.local_exec:
-        # Every finished job adds a timer to the rate limiter for good; a full run's took a tenth of
-        # a core. No option turns it off.
-        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:

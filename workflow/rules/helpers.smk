@@ -13,3 +13,9 @@ def tables(folder, *names, formats=("csv", "md", "tex")):
 
 def figures(folder, *names):
     return {name: update(f"{{root}}results/figures/{folder}/{name}.png") for name in names}
+
+
+def all_results():
+    """All that params.yaml asks for. Other tables and figures of ours are left over."""
+    studies = {root: of_studies(RESULTS, root) for root in PARAMETERS}
+    return flatten([[*files, REPORT.format(root=root)] for root, files in studies.items() if files])

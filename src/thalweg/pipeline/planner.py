@@ -1,7 +1,6 @@
 """Tells Snakemake which jobs are stale, judging by content alone. See docs/reruns.md."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import cache
@@ -10,11 +9,13 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 from snakemake.io import ancient, unpack
-from snakemake.iocontainers import Wildcards
+from snakemake.logging import logger
 
 from thalweg.core.atomic import staged
 from thalweg.pipeline.digest import checksum, value_digest
-from thalweg.pipeline.recipe import Job
+from thalweg.pipeline.engine import Engine, as_wildcards, input_functions, outputs_of
+from thalweg.pipeline.leftovers import PUBLISHED, remove_leftovers
+from thalweg.pipeline.recipe import RECORD_SUFFIX, Job
 
 JOBS = Path(".snakemake/jobs")
 
@@ -24,16 +25,22 @@ Describe = Callable[[Any, dict[str, str]], Job]
 class Planner:
     """Knows the job behind every file of a workflow, and whether it has to run.
 
-    `parameters` holds the validated parameters for each value of the wildcard `root`.
+    `parameters` holds the validated parameters for each value of the wildcard `root`, and
+    `results` lists all that they ask for.
     """
 
-    def __init__(self, workflow: Any, parameters: Mapping[str, Any]) -> None:
-        self._workflow = workflow
+    def __init__(
+        self, workflow: Any, parameters: Mapping[str, Any], results: Callable[[], list[str]]
+    ) -> None:
+        self._engine = Engine(workflow)
         self._parameters = parameters
+        self._rules_folder = self._engine.folder
         self._steps: dict[Callable, Describe] = {}
+        self._shipped: set[Describe] = set()  # the steps that are not the user's own
         self._stale: dict[Path, bool] = {}
-        self._forced: list[Job] = []
+        self._forced: set[Path] = set()  # the records of the jobs that the user forces
         self._checksum = cache(checksum)
+        self._engine.around_run(lambda: self._tidy(results()), self._forget_forced)
 
     def step(
         self, entry: Any, reads: Any = None, settings: Any = None, pinned: bool = False
@@ -46,7 +53,7 @@ class Planner:
         """
 
         def describe(rule: Any, wildcards: dict[str, str]) -> Job:
-            context = self._parameters[wildcards["root"]], Wildcards(fromdict=wildcards)
+            context = self._parameters[wildcards.get("root", "")], as_wildcards(wildcards)
             function, paths, values = (
                 part(*context) if callable(part) else part
                 for part in (entry, reads or {}, settings or {})
@@ -55,15 +62,16 @@ class Planner:
                 str(function),
                 inputs=_fill(paths, wildcards),
                 settings=to_jsonable_python(values),
-                outputs=_outputs(rule, wildcards),
+                outputs=outputs_of(rule, wildcards),
                 pinned=pinned,
             )
 
         def inputs(wildcards: Any) -> dict[str, Any]:
-            rule = next(rule for rule in self._workflow.rules if self._step_of(rule) is describe)
-            return self._declare(self._job(rule, dict(wildcards.items())))
+            return self._declare(self._job(self._engine.rule_with(inputs), dict(wildcards.items())))
 
         self._steps[inputs] = describe
+        if self._engine.folder == self._rules_folder:
+            self._shipped.add(describe)
         return unpack(inputs)
 
     def origins(self, files: list[str]) -> list[str]:
@@ -74,52 +82,66 @@ class Planner:
             found.update(self.origins(job.input_files) if job and job.inputs else [file])
         return sorted(found)
 
-    def forget_forced(self) -> None:
-        """Drop the records of the jobs that the user forced. Wherever they run, they are stale."""
-        coming = {file for job in self._workflow.dag.needrun_jobs() for file in job.output}
-        for job in self._forced:
-            if not coming.isdisjoint(job.outputs.values()):
-                job.record_path.unlink(missing_ok=True)
+    def _tidy(self, results: list[str]) -> None:
+        wanted = self._published(results)
+
+        def is_wanted(file: str) -> bool:
+            steps = (self._step_of(rule) for rule, _ in self._engine.producers(file))
+            return file in wanted or any(step not in self._shipped for step in steps)
+
+        for file in remove_leftovers(is_wanted):
+            logger.info(f"Removed {file}: it is no longer made.")
+
+    def _published(self, files: list[str]) -> set[str]:
+        """These results, and the tables and figures that are made with them or for them."""
+        found: set[str] = set()
+        pending = list(map(str, files))
+        while pending:
+            file = pending.pop()
+            if file.startswith(PUBLISHED) and file not in found and (job := self._producer(file)):
+                found.update(job.outputs.values())
+                pending += job.input_files
+        return found
+
+    def _forget_forced(self, coming: set[str]) -> None:
+        """Without its record, a forced job is stale wherever it runs."""
+        for record in self._forced:
+            if str(record).removesuffix(RECORD_SUFFIX) in coming:
+                record.unlink(missing_ok=True)
 
     def _declare(self, job: Job) -> dict[str, Any]:
         """A stale job is forced and waits for its inputs; a fresh one ignores their times."""
-        # On a cluster's node, the submitting Snakemake has decided already.
-        if not self._workflow.is_main_process or not self._is_stale(job):
+        if not self._engine.decides or not self._is_stale(job):
             return {"job": ancient(_write(job)), "files": ancient(job.input_files)}
-        self._workflow.dag.forcefiles.update(job.outputs.values())
+        self._engine.force(list(job.outputs.values()))
         return {"job": _write(job), "files": job.input_files}
 
     def _is_stale(self, job: Job) -> bool:
         if job.record_path not in self._stale:
             upstream = filter(None, map(self._producer, job.input_files))
             self._stale[job.record_path] = (
-                job in self._forced
+                job.record_path in self._forced
                 or any(map(self._is_stale, upstream))
                 or not job.is_fresh(self._checksum)
             )
         return self._stale[job.record_path]
 
     def _producer(self, file: str) -> Job | None:
-        for rule in self._workflow.rules:
-            if self._step_of(rule) and rule.is_producer(file):
-                return self._job(rule, rule.get_wildcards(file))
+        for rule, wildcards in self._engine.producers(file):
+            if self._step_of(rule):
+                return self._job(rule, wildcards)
         return None
 
     def _job(self, rule: Any, wildcards: dict[str, str]) -> Job:
         describe = self._step_of(rule)
         assert describe
         job = describe(rule, wildcards)
-        request = self._workflow.dag_settings
-        asked_for = set(map(os.path.relpath, request.forcerun))
-        if request.forcetargets:
-            asked_for |= set(map(os.path.relpath, request.targets))
-        if request.forceall or not asked_for.isdisjoint([rule.name, *job.outputs.values()]):
-            self._forced.append(job)
+        if self._engine.user_forces(rule, list(job.outputs.values())):
+            self._forced.add(job.record_path)
         return job
 
     def _step_of(self, rule: Any) -> Describe | None:
-        functions = (getattr(item._file, "callable", None) for item in rule.input)
-        return next((self._steps[f] for f in functions if f in self._steps), None)
+        return next((self._steps[f] for f in input_functions(rule) if f in self._steps), None)
 
 
 def _fill(paths: Mapping[str, Any], wildcards: dict[str, str]) -> dict[str, str | list[str]]:
@@ -131,11 +153,6 @@ def _fill(paths: Mapping[str, Any], wildcards: dict[str, str]) -> dict[str, str 
         name: [fill(p) for p in path] if isinstance(path, list) else fill(path)
         for name, path in paths.items()
     }
-
-
-def _outputs(rule: Any, wildcards: dict[str, str]) -> dict[str, str]:
-    patterns = dict(rule.output.items()) or {"out": rule.output[0]}
-    return {name: str(pattern.apply_wildcards(wildcards)) for name, pattern in patterns.items()}
 
 
 def _write(job: Job) -> str:
