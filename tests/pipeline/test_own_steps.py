@@ -39,8 +39,7 @@ def fetch():
     return {"a.json": 1, "b.json": 2}
 
 def make():
-    from thalweg import datasets
-    return len(Path(datasets.__file__).with_name("camels_us.sha256").read_text()[:3])
+    return int(Path(registry.__file__).with_name("table.txt").read_text()[-1])
 
 def fit(raw: Path, n, checkpoint: Path):
     factor = importlib.import_module("by" + "_name").FACTOR
@@ -57,6 +56,7 @@ def show(models: Path):
     return " ".join(file.read_text() for file in sorted(models.glob("*.json")))
 """
 REGISTRY = "src/thalweg/core/registry.py"
+PACKAGE_FILE = "src/thalweg/core/table.txt"
 RUN = f"snakemake {TABLE}"
 FROM_FIT = {"my_fit": 1, "my_show": 1}
 
@@ -70,6 +70,7 @@ def first_run(tmp_path_factory):
     (project.path / "params.yaml").write_text("{}")
     (project.path / "mine.py").write_text(STEPS)
     (project.path / "by_name.py").write_text("FACTOR = 1\n")
+    (project.path / PACKAGE_FILE).write_text("3")
     assert "my own start" in project.run(RUN)
     assert table(project) == "3 6"
     return project
@@ -119,6 +120,7 @@ def test_a_killed_job_resumes_unless_its_code_has_changed(project):
     project.edit("by_name.py", "2", "3")
     project.run(RUN)
     assert (project.path / "began").read_text() == "afresh" and table(project) == "9 18"
+    assert not list(project.path.glob("results/**/.partial-*"))
 
 
 def test_the_registry_counts_by_the_line_and_its_looks_only_for_what_is_shown(project):
@@ -129,10 +131,10 @@ def test_the_registry_counts_by_the_line_and_its_looks_only_for_what_is_shown(pr
     assert project.plan(TABLE) == FROM_FIT
 
 
-@pytest.mark.parametrize("change", [NUMBER, "src/thalweg/datasets/camels_us.sha256"])
+@pytest.mark.parametrize("change", [NUMBER, PACKAGE_FILE])
 def test_an_altered_output_or_package_file_reruns_its_step_and_the_rest_is_kept(project, change):
     before = project.files("results")
-    (project.path / change).write_text("1234")
+    (project.path / change).write_text("13")
     output = project.run(RUN)
     assert jobs(output) == {"my_make": 1, **FROM_FIT} and f"Kept {MODELS}" in output
     assert project.files("results") == before

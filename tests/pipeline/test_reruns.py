@@ -1,4 +1,7 @@
-"""What Snakemake reruns: never too little, never too much."""
+"""What Snakemake reruns: never too little, never too much.
+
+These need the lake study. test_own_steps.py tests the mechanism itself, far more cheaply.
+"""
 
 import json
 import os
@@ -7,6 +10,9 @@ import time
 
 import pytest
 from project import jobs
+
+from thalweg.pipeline import used_code
+from thalweg.pipeline.recipe import RECORD_SUFFIX, read_record
 
 REPORTING = {"lake_tables": 1, "lake_figures": 1}
 FROM_SAMPLING = {"lake_sample": 1, "lake_score": 1, **REPORTING}
@@ -19,7 +25,6 @@ TABLE = "results/tables/lake/headline.csv"
 
 
 def test_a_second_run_does_nothing_whatever_the_times_of_the_files(project):
-    assert "Nothing to be done" in project.run("snakemake lake")
     rng = random.Random(0)
     for path in sorted(project.path.rglob("*")):
         os.utime(path, (moment := time.time() + rng.uniform(-1e7, 1e7), moment))
@@ -33,7 +38,12 @@ def test_a_dry_run_changes_nothing_and_does_not_import_torch(project):
     assert "thalweg.pipeline.recipe" in output and " torch\n" not in output
     assert project.files("data", "results", "logs") == before
     assert not (project.path / "demo").exists()
+
+    # Nor do these matter: another model's setting, a default spelt out, and the demo.
     project.set("lake.training.steps", 10)
+    project.set("lake.physics_weights.pgl", 2)
+    project.set("lake.training.dropout", 0.2)
+    project.set("demo.lake.samples", 6)
     assert project.plan() == {}
 
 
@@ -46,9 +56,6 @@ def test_a_dry_run_changes_nothing_and_does_not_import_torch(project):
         ("lake.fractions", [20, 40], FROM_TRAINING),
         ("lake.embedding.size", 3, FROM_PREPARING),
         ("lake.lakes.north.seed", 1, {"generate_lake": 1, **FROM_INGEST}),
-        ("lake.physics_weights.pgl", 2, {}),
-        ("lake.training.dropout", 0.2, {}),  # the default, spelt out
-        ("demo.lake.samples", 6, {}),
     ],
 )
 def test_a_parameter_reruns_exactly_what_depends_on_it(project, key, value, expected):
@@ -76,59 +83,56 @@ def test_one_lake_does_not_touch_another(project):
     assert project.plan() == REPORTING
 
 
-@pytest.mark.parametrize(
-    ("file", "old", "new", "expected"),
-    [
-        ("lake/paper/pga.py", "SPAN = 2.0", "SPAN = 3.0", FROM_TRAINING),
-        ("nn/ensemble.py", "6 / (inputs", "3 / (inputs", FROM_TRAINING),
-        ("lake/paper/lstm.py", "DROPPED_LAYERS = 2", "DROPPED_LAYERS = 1", {}),
-        ("lake/study/figures.py", "SHOWN_SAMPLES = 15", "SHOWN_SAMPLES = 5", {"lake_figures": 1}),
-        ("lake/paper/pga.py", "SPAN = 2.0", "# A comment.\nSPAN = 2.0", {}),
-        ("lake/paper/pga.py", '"""PGA-LSTM:', '"""The PGA-LSTM:', {}),
-    ],
-)
-def test_code_reruns_what_it_affects(project, file, old, new, expected):
-    project.edit(f"src/thalweg/{file}", old, new)
-    assert project.plan() == expected
+def test_code_outdates_what_it_affects(project, monkeypatch, request):
+    package = project.path / "src/thalweg"
+    monkeypatch.setattr(used_code, "PACKAGE", package)
+    request.addfinalizer(used_code._digest.cache_clear)
+    records = {
+        path.relative_to(project.path).parts[1]: read_record(path)
+        for path in project.path.glob(f"results/**/*{RECORD_SUFFIX}")
+    }
+
+    def outdated_by(module, addition="EDITED = 1"):
+        source = (package / module).read_text()
+        (package / module).write_text(f"{source}{addition}\n")
+        used_code._digest.cache_clear()
+        kinds = {k for k, r in records.items() if not used_code.is_unchanged(r["recipe"]["code"])}
+        (package / module).write_text(source)
+        return kinds
+
+    assert "models" in outdated_by("lake/paper/pga.py") & outdated_by("nn/ensemble.py")
+    assert outdated_by("lake/paper/lstm.py") == set()
+    assert outdated_by("lake/study/figures.py") == {"figures"}
+    assert outdated_by("lake/paper/pga.py", '# A comment.\n"""A docstring."""') == set()
+    assert outdated_by("core/registry.py") == {"tables", "figures"}
 
 
-@pytest.mark.parametrize("shift", [0, 1e7], ids=["same time", "future"])
-def test_changed_raw_content_is_noticed_at_the_same_size(project, shift):
-    file, before = project.path / CASTS, project.metrics()
-    text, stat = file.read_text(), file.stat()
-    edited = text[:-2] + str((int(text[-2]) + 5) % 10) + "\n"
-    file.write_text(edited)
-    os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns + int(shift * 1e9)))
-    assert jobs(project.run("snakemake lake")) == FROM_INGEST
-    assert project.metrics() != before
-    assert file.read_text() == edited
+def test_an_edit_to_raw_data_is_kept_and_reruns_what_reads_it(project):
+    project.run(f"tail --lines 1 {CASTS} >> {CASTS}")
+    assert project.plan() == FROM_INGEST
 
 
 def test_a_change_that_leaves_the_data_the_same_trains_nothing(project):
     before = project.files("results")
-    project.edit("src/thalweg/datasets/lakes.py", "DEPTH_TOLERANCE = 0.005", "DEPTH_TOLERANCE = 0.004")
+    project.edit(
+        "src/thalweg/datasets/lakes.py", "DEPTH_TOLERANCE = 0.005", "DEPTH_TOLERANCE = 0.004"
+    )
     assert f"Kept {MODEL}" in project.run("snakemake lake")
     assert project.files("results") == before
     assert project.plan() == {}
 
 
-@pytest.mark.parametrize("file", [MODEL, f"{MODEL}.recipe.json"])
-@pytest.mark.parametrize("damage", ["rm", "truncate --size 100"])
-def test_a_lost_or_damaged_model_is_rebuilt_although_the_tables_exist(project, damage, file):
-    project.run(f"{damage} {file}")
-    assert project.plan() == FROM_TRAINING
-
-
-def test_a_table_is_stale_after_its_model_alone_was_rebuilt(project):
-    project.set("lake.training.steps", 11)
-    project.run(f"snakemake {MODEL}")
-    assert project.plan() == FROM_SAMPLING
-
-
-def test_a_forced_step_really_runs(project):
-    output = project.run("snakemake lake --forcerun lake_score")
-    assert jobs(output) == {"lake_score": 1, **REPORTING}
-    assert "Kept results/samples" not in output and "Kept results/tables" in output
+def test_a_dropped_study_loses_its_tables_and_nothing_else(project):
+    (project.path / "results/tables/lake/notes.txt").write_text("mine")
+    project.edit(TABLE, "measured", "annotated")
+    costly, published = project.files("data", "results/models"), project.files("results")
+    project.set("lake", None)
+    project.run("snakemake --dry-run lake")
+    assert project.files("results") == published
+    project.run("snakemake lake")
+    left = project.files("results/tables", "results/figures", "results/metrics")
+    assert set(left) == {"results/tables/lake/notes.txt", TABLE}
+    assert project.files("data", "results/models") == costly
 
 
 def test_a_failed_step_says_why_and_loses_nothing(project):

@@ -35,7 +35,8 @@ rule run_step:
     log:
         "logs/never.log",
     conda:
-        "../envs/thalweg.yaml"
+        # In full, since the rules that inherit it may lie anywhere.
+        f"{workflow.current_basedir}/../envs/thalweg.yaml"
     threads: 1
     params:
         python=sys.executable,

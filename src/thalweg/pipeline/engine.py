@@ -104,8 +104,8 @@ class Engine:
             self._workflow.scheduler.job_rate_limiter = None
 
 
-def input_functions(rule: Any) -> list[Callable]:
-    return [item._file.callable for item in rule.input if item.is_callable()]
+def input_functions(rule: Any) -> list[Any]:
+    return [getattr(item._file, "callable", None) for item in rule.input if isinstance(item, str)]
 
 
 def outputs_of(rule: Any, wildcards: dict[str, str]) -> dict[str, str]:
