@@ -105,7 +105,8 @@ class Engine:
 
 
 def input_functions(rule: Any) -> list[Any]:
-    return [getattr(item._file, "callable", None) for item in rule.input if isinstance(item, str)]
+    """Those given through `unpack`, as every step's is."""
+    return [getattr(getattr(item, "_file", None), "callable", None) for item in rule.input]
 
 
 def outputs_of(rule: Any, wildcards: dict[str, str]) -> dict[str, str]:
