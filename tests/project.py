@@ -124,6 +124,11 @@ class Project:
         assert old in file.read_text()
         file.write_text(file.read_text().replace(old, new))
 
+    def append(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.path / name).open("a") as file:
+            file.write(text)
+
     def files(self, *folders):
         """The bytes of every file below `folders`, by name."""
         paths = (p for folder in folders for p in (self.path / folder).rglob("*") if p.is_file())

@@ -34,6 +34,20 @@ def init(folder: Path, /, *, public: bool = False) -> None:
 
 
 @app.command
+def upgrade(folder: Path, /) -> None:
+    """Bring a project of an earlier thalweg up to date, keeping its parameters, data and edits.
+
+    Parameters
+    ----------
+    folder
+        The project, with its params.yaml.
+    """
+    from thalweg.project.upgrade import upgrade
+
+    print("\n".join(upgrade(folder)))
+
+
+@app.command
 def trace(file: Path, /) -> None:
     """Print, as JSON, the parameters, checksums, code and libraries behind a result.
 
