@@ -14,6 +14,7 @@ import yaml
 REPOSITORY = Path(__file__).parents[1]
 COPIED = ["src", "workflow", "profiles", "Snakefile", "dvc.yaml", "data/README.md"]
 COPIED += [".dvcignore", ".gitignore", ".gitattributes"]
+PROFILES = ["gpu", "slurm"]
 STUDIES = """
 lake:
   lakes:

@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from project import REPOSITORY, Project
+from project import PROFILES, REPOSITORY, Project
 
 from thalweg.cli.main import main
 from thalweg.datasets import synthetic_basins, synthetic_lake, synthetic_runoff
@@ -15,6 +15,7 @@ PAGES = {
     for file in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 }
 MANUAL = "\n".join(PAGES.values())
+ONLY_IN_THE_DEMO = {"generate_lake", "ingest_basins"}
 
 
 def blocks(language):
@@ -58,10 +59,18 @@ def test_the_long_commands_pass_a_dry_run(tmp_path):
     for name in ("params.yaml", "Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(REPOSITORY / name, project.path)
     shutil.copytree(REPOSITORY / "benchmarks", project.path / "benchmarks")
-    for command in mentioned("make") + mentioned("snakemake"):
-        project.run(command if "--lint" in command else f"{command} --dry-run")
+    for command in mentioned("make"):
+        project.run(f"{command} --dry-run")
+
+    # One run for all the plain targets. test_profiles.py runs each profile on its own.
+    arguments = {c.removeprefix("snakemake").removesuffix(" -n") for c in mentioned("snakemake")}
+    targets = {words for words in arguments if " -" not in words}
+    profiles = {f" --profile workflow/profiles/{name}" for name in PROFILES}
+    for words in arguments - targets - profiles:
+        project.run(f"snakemake{words}" if "--lint" in words else f"snakemake{words} --dry-run")
     graph = (REPOSITORY / "docs/rules.svg").read_text()
-    assert all(f">{rule}<" in graph for rule in project.plan("all"))
+    planned = project.plan("all" + "".join(targets))
+    assert {rule for rule in planned if f">{rule}<" not in graph} <= ONLY_IN_THE_DEMO
 
 
 def test_links_lead_somewhere():

@@ -44,6 +44,10 @@ def test_a_wrong_parameter_is_named(key, value, message):
         validate(changed(key, value))
 
 
+def test_a_preset_leaves_a_deleted_study_out():
+    assert validate(changed("basins", None) | {"preset": "large"})[""].basins is None
+
+
 def test_the_values_in_params_yaml_are_the_defaults_that_the_commands_use():
     studies = validate(yaml.safe_load(PARAMS.read_text()))[""]
     for study in (studies.lake, studies.runoff, studies.basins):

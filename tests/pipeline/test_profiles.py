@@ -4,7 +4,7 @@ import re
 
 import pytest
 import yaml
-from project import REPOSITORY, Project
+from project import PROFILES, REPOSITORY, Project
 
 from thalweg.pipeline.parameters import validate
 
@@ -15,10 +15,10 @@ ON_GPU = {"lake_prepare", "lake_train", "lake_sample", "basins_tune"} | {
 }
 
 
-@pytest.fixture(scope="module")
-def full(tmp_path_factory):
+@pytest.fixture
+def full(tmp_path):
     """With the real parameters, and nothing built."""
-    project = Project.create(tmp_path_factory.mktemp("profiles") / "project")
+    project = Project.create(tmp_path / "project")
     (project.path / "params.yaml").write_bytes((REPOSITORY / "params.yaml").read_bytes())
     return project
 
@@ -29,7 +29,7 @@ def resources(output):
     return {rule: dict(re.findall(r"(\w+)=([^,]*)", listed)) for rule, listed in found}
 
 
-@pytest.mark.parametrize("profile", ["default", "gpu", "slurm"])
+@pytest.mark.parametrize("profile", ["default", *PROFILES])
 def test_every_rule_states_its_needs_and_networks_ask_for_the_gpu(full, profile):
     chosen = "" if profile == "default" else f"--profile workflow/profiles/{profile}"
     output = full.run(f"snakemake --dry-run {chosen}")
@@ -59,6 +59,11 @@ def test_the_gpu_profile_without_a_gpu_says_so(project):
 
 def test_another_profile_retrains_nothing(project):
     assert project.plan("lake --profile workflow/profiles/gpu") == {}
+
+
+def test_without_the_default_profile_a_stale_result_is_still_rebuilt(project):
+    project.set("lake.samples", 6)
+    assert project.plan("lake --workflow-profile none --cores 1")["lake_sample"] == 1
 
 
 def test_the_large_preset_replaces_only_its_own_keys():
