@@ -1,3 +1,6 @@
+import atexit
+import sys
+
 RESULTS = {"lake": lake_results, "runoff": runoff_results, "basins": basins_results}
 INGESTED = {"lake": ingested_lakes, "runoff": ingested_gauges, "basins": ingested_basins}
 REPORT = "{root}results/report/thalweg.html"
@@ -20,8 +23,6 @@ def one_study(study):
 def studies_and_report(wildcards):
     if results := of_studies(RESULTS):
         return [*results, REPORT.format(root="")]
-    logger.warning(
-        "params.yaml has no study yet. Uncomment an example there and name your files, "
-        "or run `snakemake demo`."
-    )
+    advice = "params.yaml has no study yet. Uncomment an example there, or run `snakemake demo`."
+    atexit.register(print, advice, file=sys.stderr)  # as the last line, where it is seen
     return []
