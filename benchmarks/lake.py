@@ -6,11 +6,9 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import timed
-from thalweg.lake.default import study
-from thalweg.lake.paper import pga
-from thalweg.lake.paper import training as train
-from thalweg.lake.settings import Embedding, Training
-from thalweg.lake.study.fitting import prepare
+from thalweg.lake import fitted
+from thalweg.lake.settings import Embedding, Fit, Training
+from thalweg.lake.study.fitting import periods, prepare
 from thalweg.report.names import label
 
 TEST_FROM = {"mendota": date(2013, 4, 8), "fcr": date(2017, 1, 1)}
@@ -21,11 +19,12 @@ def measure():
     rates = {}
     for name, test_from in TEST_FROM.items():
         lake = xr.load_dataset(f"data/prepared/ingested/lakes/{name}.nc")
-        prepared = prepare(lake, test_from, Embedding())
-        study.train(lake, test_from, FRACTION, True, 1, seed=0)  # compiles
+        training, features = periods(lake, test_from)[0], prepare(lake, test_from, Embedding())
+        fitted.fit(training, Fit(fraction=FRACTION))  # compiles
+        runs = {"fraction": FRACTION, "training": Training(runs=RUNS)}
         seconds = {
-            "PGA-LSTM": timed(train.fit, prepared, pga.Network, FRACTION, Training(runs=RUNS))[1],
-            "thalweg": timed(study.train, lake, test_from, FRACTION, True, RUNS, seed=0)[1],
+            "PGA-LSTM": timed(fitted.fit, training, Fit(model="pga", **runs), features=features)[1],
+            "thalweg": timed(fitted.fit, training, Fit(**runs))[1],
         }
         rates[label(name)] = 60 * RUNS / pd.Series(seconds)
     return pd.DataFrame(rates)

@@ -1,12 +1,8 @@
-from datetime import date
-
 import pytest
 
 from thalweg import lake
 from thalweg.datasets.lakes import read_synthetic
 from thalweg.datasets.synthetic_lake import generate
-from thalweg.lake.settings import Embedding
-from thalweg.lake.study.fitting import prepare
 
 
 @pytest.fixture(scope="session")
@@ -15,11 +11,6 @@ def ingested(tables, tmp_path_factory):
     for name, table in tables.items():
         table.to_csv(folder / name, index=False)
     return read_synthetic(**{file.name: file for file in folder.iterdir()})
-
-
-@pytest.fixture(scope="session")
-def prepared(ingested):
-    return prepare(ingested, date(2003, 1, 1), Embedding(steps=50))
 
 
 @pytest.fixture(scope="session")

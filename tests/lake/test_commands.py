@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from thalweg.cli.main import main
 from thalweg.core.errors import InputError
 from thalweg.files.lakes import LakeColumns
 from thalweg.files.layouts import Spelling
+from thalweg.lake import api
+from thalweg.lake.settings import Embedding, Fit, Training
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -45,7 +48,9 @@ def test_fit_and_predict_agree_with_python(folder, model, weather, capsys):
     assert xr.load_dataset("out.nc")["samples"].shape == (3, len(weather), 12)
 
 
-def test_a_network_of_the_paper_is_one_option_away(folder, weather):
+def test_a_network_of_the_paper_is_one_option_away(folder, weather, monkeypatch):
+    brief = partial(Fit, training=Training(runs=1, steps=300), embedding=Embedding(steps=50))
+    monkeypatch.setattr(api, "Fit", brief)
     main("lake fit profiles.csv weather.csv --until 2002-12-31 --model lstm --no-plot -o new")
     saved = lake.load("new")
     assert saved.contents.scores["rmse"] < 2
@@ -58,6 +63,18 @@ def test_a_model_of_format_1_still_gives_its_profile(weather):
     assert found["temperature"].to_numpy() == pytest.approx(
         expected["temperature"].to_numpy(), abs=0.01
     )
+
+
+@pytest.mark.parametrize("name", ["pga", "pga_format_2"])
+def test_a_saved_network_still_gives_its_profile(tables, name, tmp_path):
+    """Its intervals may be wider, by the spread of the degree days before the record."""
+    weather = tables["weather"].set_index("time")["2003-05-01":"2003-07-01"].reset_index()
+    expected = pd.read_csv(SAVED / f"{name}.csv", index_col="depth")
+    lake.load(SAVED / f"{name}.safetensors").save(tmp_path / "again")
+    for file in (SAVED / f"{name}.safetensors", tmp_path / "again"):
+        found = lake.load(file).predict(weather, process=tables["glm"]).loc["2003-07-01"]
+        assert found["temperature"].to_numpy() == pytest.approx(expected["temperature"], abs=1e-3)
+        assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.3)
 
 
 def test_long_wide_and_hourly_tables_give_the_same_profiles(profiles):

@@ -1,4 +1,3 @@
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -6,13 +5,14 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from lake.small import small_model
 
 from thalweg import lake
 from thalweg.lake import stratification
-from thalweg.lake.default import study
-from thalweg.lake.default.model import climate_of
-from thalweg.lake.default.physics import NAMES, Physics
+from thalweg.lake.climate import climate_of, table_of
+from thalweg.lake.default.water_column import NAMES, Calibration
 from thalweg.physics import column
+from thalweg.uq.prediction import predict
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
 
@@ -72,25 +72,51 @@ def test_samples_are_coherent_and_give_intervals_of_the_thermocline(model, weath
     assert (result["start_lower"] <= result["start_upper"]).all()
 
 
-def test_nothing_fitted_changes_with_the_test_years(ingested):
-    changed = ingested.where(ingested["time"] < np.datetime64("2002-07-01"), ingested * 1.5 + 1)
-    fits = (study.train(data, date(2002, 7, 1), 30, True, 1, 0) for data in (ingested, changed))
-    np.testing.assert_equal(*fits)
+def test_a_record_that_starts_in_summer_starts_stratified_and_less_sure():
+    model, weather = small_model("thalweg_no_glm")
+    late = weather.sel(time=slice("2001-07-15", None))
+    short, whole = predict(model, late), predict(model, weather).sel(time=late["time"])
+    apart = abs(short["temperature"] - whole["temperature"]).max("depth")
+    assert apart[0] < 3 and apart[-200:].max() < 0.02
+    assert short["temperature"][0, 0] > short["temperature"][0, -1] + 8
+
+    _, run = model.advance(model.start(late.indexes["time"][0], 1), late)
+    sure = model.with_errors(run, 0, 0)
+    wider = ((short["upper"] - short["lower"]) - (sure["upper"] - sure["lower"])).mean("depth")
+    assert wider[:10].mean() > 0.03 and abs(wider[-200:]).max() < 0.003
+
+
+def test_the_usual_state_has_ice_in_late_winter_and_none_in_summer():
+    model, _ = small_model("thalweg")
+    winter, summer = (model.start(pd.Timestamp(day), 3) for day in ("2005-02-20", "2005-08-01"))
+    assert (winter["ice"] > 0).all() and (summer["ice"] <= 0).all()
+    usual, cold, warm = summer["water"].mean("fold")[:, 0]
+    assert cold < usual < warm
 
 
 @given(st.integers(0, 999), st.sampled_from([2, 25, 100]))
 def test_the_column_stays_finite_and_liquid_for_any_parameters(ingested, seed, depth):
-    weather = study.drivers(ingested, with_glm=False)[0][:400]
+    weather = table_of(ingested, ["air_temperature", "shortwave", "longwave", "humidity", "wind"])[
+        :400
+    ]
     x = np.random.default_rng(seed).uniform(-4, 4, len(NAMES))
-    profiles = Physics(weather, climate_of(weather), depth).run(x)
+    profiles = Calibration(weather, climate_of(weather), depth).profiles(x)
     assert np.isfinite(profiles).all() and profiles.min() >= 0
 
 
 def test_wind_and_diffusion_move_heat_and_lose_none():
-    edges, daily = np.linspace(0, 10, 11), np.zeros((30, 11))
-    daily[:5, 3], daily[:, 4], daily[5:, 5], daily[:, 6] = 300, 3, 2, 0.05
+    edges, sunny = np.linspace(0, 10, 11), np.arange(30) < 5
+    forcing = column.Forcing(*np.zeros((len(column.Forcing._fields), 30)))._replace(
+        light=300.0 * sunny,
+        extinction=np.full(30, 3.0),
+        work=2.0 * ~sunny,
+        diffusivity=np.full(30, 0.05),
+    )
     area = 1 - edges / 10
-    profiles = column.simulate(edges, area, daily, 10.0, 1.0, 100.0, 0.0)
+    basin = column.Basin(edges, area, skin=1.0, damping=100.0, exchange=0.0)
+    _, profiles = column.simulate(
+        basin, forcing, column.Column(np.full(10, 10.0), np.zeros(10), 0.0)
+    )
     heat = (profiles - 10) @ ((area[1:] + area[:-1]) / 2)
     assert heat[5:] == pytest.approx(5 * 300 * column.HEAT)
     assert np.ptp(profiles[-1]) < np.ptp(profiles[5]) / 2

@@ -1,25 +1,32 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
-import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from lake.small import small_model
 
-from thalweg.core.errors import InputError
-from thalweg.lake.dates import draw_dates
-from thalweg.lake.paper import lstm, pga, pgl
+from thalweg.core import registry
+from thalweg.files.layouts import LakeLayout
+from thalweg.lake.casts import draw_dates
+from thalweg.lake.paper import pga, pgl
 from thalweg.lake.paper.network import Profiles
-from thalweg.lake.paper.training import fit
-from thalweg.lake.sample import sample
-from thalweg.lake.settings import Embedding, Training
-from thalweg.lake.study.fitting import prepare
-from thalweg.lake.study.score import score
+from thalweg.lake.paper.training import fit_runs
+from thalweg.lake.settings import NETWORKS, Embedding, Fit, Training
+from thalweg.lake.study import fitting, sampling
+from thalweg.lake.study.scores import score
 from thalweg.nn.ensemble import Dropout, Noise
 
-NETWORKS = pytest.mark.parametrize("network", [lstm.Network, pgl.Network, pga.Network])
-BRIEF = Training(runs=3, steps=20)
+BRIEF = Training(steps=10)
+
+
+@pytest.fixture(scope="module")
+def dates():
+    """Features and temperatures."""
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(40, 6, 4)).astype("float32"), rng.uniform(4, 25, (40, 6))
 
 
 @given(st.integers(0, 1000), st.floats(0.01, 100), st.floats(0, 0.95))
@@ -39,33 +46,37 @@ def test_the_physics_loss_is_zero_for_stable_profiles_only():
     assert summer == winter == 0 < overturned
 
 
-@NETWORKS
-def test_batched_runs_equal_runs_trained_alone(prepared, network):
-    together = fit(prepared, network, 40, BRIEF)
-    for run in range(BRIEF.runs):
-        for name, alone in fit(prepared, network, 40, BRIEF, runs=[run]).items():
-            np.testing.assert_allclose(together[name][run], alone[0], atol=2e-4)
-    assert not np.allclose(*together["output.weight"][:2])
+@pytest.mark.parametrize("name", NETWORKS)
+def test_batched_runs_equal_runs_trained_alone(dates, name):
+    network, fit = registry.entry("lake", name).load().Network, Fit(fraction=40, training=BRIEF)
+    together = fit_runs(network, *dates, fit, range(3))
+    for run, weights in enumerate(together):
+        for key, alone in fit_runs(network, *dates, fit, [run])[0].items():
+            np.testing.assert_allclose(weights[key], alone, atol=2e-4)
+    assert not np.allclose(together[0]["output.weight"], together[1]["output.weight"])
 
 
-@NETWORKS
-def test_nothing_fitted_changes_with_the_test_years(ingested, network):
-    """Neither with their observations nor with their weather."""
-    changed = ingested.where(ingested["time"] < np.datetime64("2003-01-01"), ingested * 1.5 + 1)
-    lakes = [prepare(lake, date(2003, 1, 1), Embedding(steps=10)) for lake in (ingested, changed)]
-    xr.testing.assert_equal(*(lake.sel(time=~lake["test"]) for lake in lakes))
-    np.testing.assert_equal(*(fit(lake, network, 40, BRIEF) for lake in lakes))
-
-
-def test_observations_outside_the_fraction_are_never_seen(prepared):
-    training = prepared.sel(time=~prepared["test"])
-    counts = training["temperature"].count("depth").values
-    drawn = np.concatenate(draw_dates(counts, 20, 0.1, 0, 0))
-    changed = prepared.copy(deep=True)
-    changed["temperature"][np.setdiff1d(range(len(counts)), drawn)] += 5
-    np.testing.assert_equal(
-        *(fit(lake, pga.Network, 20, BRIEF, runs=[0]) for lake in (prepared, changed))
+def test_observations_are_seen_inside_the_fraction_only(dates):
+    features, observed = dates
+    drawn = np.isin(range(40), np.concatenate(draw_dates(np.full(40, 6), 20, 0.1, 0, 0)))[:, None]
+    same, outside, inside = (
+        fit_runs(pga.Network, features, observed + shift, Fit(fraction=20, training=BRIEF), [0])[0]
+        for shift in (0, 5 * ~drawn, 5 * drawn)
     )
+    np.testing.assert_equal(same, outside)
+    assert not np.allclose(same["output.weight"], inside["output.weight"])
+
+
+def test_degree_days_start_as_usual_and_their_spread_ends_with_the_year():
+    model, weather = small_model("pga")
+    growth = (weather["air_temperature"].to_series() - 5).clip(lower=0)
+    state = model.start(pd.Timestamp("2001-08-01"), 3)
+    usual, cold, warm = state["degree_days"].values
+    assert cold < usual == pytest.approx(growth[:"2001-07-31"].sum()) and usual < warm
+    state, run = model.advance(state, weather.sel(time=slice("2001-08", "2002-05")))
+    assert state["degree_days"].values == pytest.approx(growth["2002-01":"2002-05"].sum())
+    spread = run["temperature"].std("member")
+    assert spread[0].max() > 1e-3 and spread.sel(time="2002-02").max() < 1e-5
 
 
 @given(st.lists(st.integers(1, 50), min_size=2, max_size=80), st.integers(1, 100))
@@ -78,21 +89,17 @@ def test_a_fraction_is_the_fewest_whole_dates_that_reach_it(counts, fraction):
     assert len(dates) == 2 or 100 * counts[dates[:-1]].sum() < fraction * counts.sum()
 
 
-def test_pga_learns_the_lake_and_is_more_consistent_than_the_lstm(prepared):
-    settings = Training(runs=2, steps=300)
-    summaries = [
-        sample(prepared, fit(prepared, network, 100, settings), network, 20, settings, None)
-        for network in (lstm.Network, pga.Network)
-    ]
-    scores = score(prepared, summaries, [("lstm", 100), ("pga", 100)], "lake", 100)
+def test_pga_learns_the_lake_and_is_more_consistent_than_the_lstm(ingested, tmp_path):
+    test_from, settings, summaries = date(2003, 1, 1), Training(runs=2, steps=300), []
+    features, out = fitting.prepare(ingested, test_from, Embedding(steps=50)), tmp_path / "model"
+    for name in ("lstm", "pga"):
+        fitting.train(
+            ingested, test_from, name, 100, settings, LakeLayout(), out, features=features
+        )
+        summaries.append(sampling.sample(ingested, out, test_from, 20, 0, None))
+    scores = score(ingested, summaries, [("lstm", 100), ("pga", 100)], test_from, {}, 100)
     result = scores["score"].mean(["run", "fraction"]).to_pandas()
     assert result.loc["pga", "rmse"] < scores["glm"].sel(metric="rmse")
     assert (
         result.loc["pga", "inconsistency_sample"] < result.loc["lstm", "inconsistency_sample"] / 4
     )
-
-
-@pytest.mark.parametrize("test_from", [date(1990, 1, 1), date(2030, 1, 1)])
-def test_a_split_that_leaves_one_side_empty_is_refused(ingested, test_from):
-    with pytest.raises(InputError, match=f"test_from {test_from}"):
-        prepare(ingested, test_from, Embedding())

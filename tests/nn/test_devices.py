@@ -1,5 +1,7 @@
 """Every network trains and samples on a GPU. Where there is none, a stand-in checks what it can."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -11,8 +13,8 @@ from thalweg.basins.paper import flow as plain
 from thalweg.basins.settings import Forward
 from thalweg.cli.main import main
 from thalweg.datasets import synthetic_basins, synthetic_lake
-from thalweg.lake.paper import model as networks
-from thalweg.lake.settings import Embedding, Training
+from thalweg.lake import api
+from thalweg.lake.settings import Embedding, Fit, Training
 from thalweg.nn import training
 from thalweg.nn.device import on_device
 
@@ -53,8 +55,8 @@ def test_basins_trained_on_a_gpu_give_the_same_flow_on_the_cpu(gpu, many, kind, 
 
 @pytest.mark.parametrize("kind", ["pgl", "pga"])
 def test_a_lake_trained_on_a_gpu_gives_the_same_profiles_on_the_cpu(gpu, kind, monkeypatch):
-    monkeypatch.setattr(networks, "TRAINING", Training(runs=1, steps=3))
-    monkeypatch.setattr(networks, "Embedding", lambda: Embedding(steps=3))
+    brief = partial(Fit, training=Training(runs=1, steps=3), embedding=Embedding(steps=3))
+    monkeypatch.setattr(api, "Fit", brief)
     tables = synthetic_lake.generate(2, 0)
     with gpu():
         model = lake.fit(tables["profiles"], tables["weather"], model=kind)

@@ -144,7 +144,7 @@ def test_a_failed_step_says_why_and_loses_nothing(project):
 
 def test_a_table_is_traced_to_parameters_data_code_and_libraries(project):
     steps = {step["entry"]: step for step in json.loads(project.run(f"thalweg trace {TABLE}"))}
-    training = steps["thalweg.lake.paper.training:fit"]
+    training = steps["thalweg.lake.study.fitting:train"]
     assert training["settings"]["settings"]["steps"] == 10
     assert training["code"] and training["environment"]["torch"]
     checksum = steps["thalweg.datasets.lakes:read_synthetic"]["inputs"][CASTS]

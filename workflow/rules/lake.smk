@@ -1,15 +1,30 @@
 from itertools import product
 
-PREPARED_LAKE = "{root}data/prepared/lake/{lake}.nc"
+from thalweg.lake import settings as lake_settings
+
+PREPARED_LAKE = "{root}data/prepared/lake/{lake}.safetensors"
 LAKE_MODEL = "{root}results/models/lake/{lake}/{model}_{fraction}.safetensors"
 LAKE_SAMPLES = "{root}results/samples/lake/{lake}/{model}_{fraction}.nc"
 LAKE_SCORES = "{root}results/samples/lake/{lake}/scores.nc"
 LAKE_SECTION = "{root}results/samples/lake/{lake}/section.nc"
-PAPER_MODELS, DEFAULT_MODELS = "lstm|pgl|pga", "thalweg|thalweg_no_glm"
+LAKE_NETWORKS = "|".join(lake_settings.NETWORKS)
+LAKE_DEFAULTS = "|".join(m for m in lake_settings.MODELS if m not in lake_settings.NETWORKS)
 
-lake_network = lambda w: f"thalweg.lake.paper.{w.model}:Network"
 lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
 lake_scores = lambda p, w: {"lakes": expand(LAKE_SCORES, root=w.root, lake=p.lake.lakes)}
+lake_split = lambda p, w: {"test_from": p.lake.lakes[w.lake].test_from}
+lake_fit = lambda p, w: {
+    **lake_split(p, w),
+    "model": w.model,
+    "fraction": int(w.fraction),
+    "columns": p.lake.columns_of(w.lake),
+}
+lake_sampling = lambda p, w: {
+    **lake_split(p, w),
+    "samples": p.lake.samples,
+    "seed": p.lake.training_of(w.lake).seed,
+    "example_date": p.lake.lakes[w.lake].example_date,
+}
 
 
 localrules:
@@ -23,10 +38,7 @@ use rule run_step as lake_prepare with:
         step(
             "thalweg.lake.study.fitting:prepare",
             reads={"lake": INGESTED_LAKE},
-            settings=lambda p, w: {
-                "test_from": p.lake.lakes[w.lake].test_from,
-                "embedding": p.lake.embedding,
-            },
+            settings=lambda p, w: {**lake_split(p, w), "embedding": p.lake.embedding},
         ),
     output:
         update(PREPARED_LAKE),
@@ -39,13 +51,12 @@ use rule run_step as lake_prepare with:
 use rule run_step as lake_train with:
     input:
         step(
-            "thalweg.lake.paper.training:fit",
-            reads={"lake": PREPARED_LAKE},
+            "thalweg.lake.study.fitting:train",
+            reads={"lake": INGESTED_LAKE, "features": PREPARED_LAKE},
             settings=lambda p, w: {
-                "network": lake_network(w),
-                "fraction": int(w.fraction),
+                **lake_fit(p, w),
                 "settings": p.lake.training_of(w.lake),
-                "physics_weight": getattr(p.lake.physics_weights, w.model, 0),
+                "physics_weight": getattr(p.lake.physics_weights, w.model),
             },
         ),
     output:
@@ -55,20 +66,15 @@ use rule run_step as lake_train with:
     resources:
         **needs(mb=1000, minutes=5),
     wildcard_constraints:
-        model=PAPER_MODELS,
+        model=LAKE_NETWORKS,
 
 
 use rule run_step as lake_sample with:
     input:
         step(
-            "thalweg.lake.sample:sample",
-            reads={"lake": PREPARED_LAKE, "weights": LAKE_MODEL},
-            settings=lambda p, w: {
-                "network": lake_network(w),
-                "samples": p.lake.samples,
-                "settings": p.lake.training_of(w.lake),
-                "example_date": p.lake.lakes[w.lake].example_date,
-            },
+            "thalweg.lake.study.sampling:sample",
+            reads={"lake": INGESTED_LAKE, "saved": LAKE_MODEL},
+            settings=lake_sampling,
         ),
     output:
         update(LAKE_SAMPLES),
@@ -77,20 +83,17 @@ use rule run_step as lake_sample with:
     resources:
         **needs(mb=1500, minutes=5),
     wildcard_constraints:
-        model=PAPER_MODELS,
+        model=LAKE_NETWORKS,
 
 
 use rule run_step as lake_train_default with:
     input:
         step(
-            "thalweg.lake.default.study:train",
+            "thalweg.lake.study.fitting:train",
             reads={"lake": INGESTED_LAKE},
             settings=lambda p, w: {
-                "test_from": p.lake.lakes[w.lake].test_from,
-                "fraction": int(w.fraction),
-                "with_glm": p.lake.uses_process(w.lake, w.model),
-                "runs": p.lake.default_runs(w.lake, int(w.fraction)),
-                "seed": p.lake.training_of(w.lake).seed,
+                **lake_fit(p, w),
+                "settings": p.lake.default_training(w.lake, int(w.fraction)),
             },
         ),
     output:
@@ -100,20 +103,15 @@ use rule run_step as lake_train_default with:
     resources:
         **needs(mb=1000, minutes=5),
     wildcard_constraints:
-        model=DEFAULT_MODELS,
+        model=LAKE_DEFAULTS,
 
 
 use rule run_step as lake_sample_default with:
     input:
         step(
-            "thalweg.lake.default.sample:sample",
-            reads={"lake": INGESTED_LAKE, "weights": LAKE_MODEL},
-            settings=lambda p, w: {
-                "test_from": p.lake.lakes[w.lake].test_from,
-                "with_glm": p.lake.uses_process(w.lake, w.model),
-                "samples": p.lake.samples,
-                "example_date": p.lake.lakes[w.lake].example_date,
-            },
+            "thalweg.lake.study.sampling:sample",
+            reads={"lake": INGESTED_LAKE, "saved": LAKE_MODEL},
+            settings=lake_sampling,
         ),
     output:
         update(LAKE_SAMPLES),
@@ -122,21 +120,21 @@ use rule run_step as lake_sample_default with:
     resources:
         **needs(mb=1000, minutes=5),
     wildcard_constraints:
-        model=DEFAULT_MODELS,
+        model=LAKE_DEFAULTS,
 
 
 use rule run_step as lake_section with:
     input:
         step(
-            "thalweg.lake.default.sample:section",
+            "thalweg.lake.study.sampling:section",
             reads=lambda p, w: {
                 "lake": INGESTED_LAKE,
-                "weights": LAKE_MODEL.format(model="thalweg", fraction=p.lake.headline_fraction, **w),
+                "saved": LAKE_MODEL.format(model="thalweg", fraction=p.lake.headline_fraction, **w),
             },
             settings=lambda p, w: {
-                "test_from": p.lake.lakes[w.lake].test_from,
+                **lake_split(p, w),
                 "samples": p.lake.samples,
-                "name": w.lake,
+                "names": p.lake.names_of(w.lake),
             },
         ),
     output:
@@ -150,17 +148,18 @@ use rule run_step as lake_section with:
 use rule run_step as lake_score with:
     input:
         step(
-            "thalweg.lake.study.score:score",
+            "thalweg.lake.study.scores:score",
             reads=lambda p, w: {
-                "lake": PREPARED_LAKE,
+                "lake": INGESTED_LAKE,
                 "summaries": [
                     LAKE_SAMPLES.format(model=model, fraction=fraction, **w)
                     for model, fraction in lake_sweep(p)
                 ],
             },
             settings=lambda p, w: {
+                **lake_split(p, w),
                 "labels": lake_sweep(p),
-                "name": w.lake,
+                "names": p.lake.names_of(w.lake),
                 "headline_fraction": p.lake.headline_fraction,
             },
         ),
@@ -199,7 +198,7 @@ use rule run_step as lake_figures with:
 use rule run_step as lake_stratification with:
     input:
         step(
-            "thalweg.lake.plots:report",
+            "thalweg.lake.study.figures:sections",
             reads=lambda p, w: {"lakes": expand(LAKE_SECTION, root=w.root, lake=p.lake.lakes)},
         ),
     output:

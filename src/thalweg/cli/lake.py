@@ -1,14 +1,16 @@
 """`thalweg lake`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from thalweg import lake
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.core.registry import DEFAULT
 from thalweg.files.choices import TemperatureUnit
+from thalweg.lake.settings import ModelName
 from thalweg.nn.device import on_device
 
 app = App(name="lake", help="Temperature profiles for every day, each physically stable.")
@@ -27,7 +29,7 @@ def fit(
     output: Output,
     process: Process = None,
     until: str | None = None,
-    model: Literal["thalweg", "lstm", "pgl", "pga"] = "thalweg",
+    model: ModelName = DEFAULT,
     column: dict[str, str] | None = None,
     temperature_unit: TemperatureUnit = "C",
     timezone: str | None = None,
@@ -98,7 +100,7 @@ def predict(
     Parameters
     ----------
     model
-        A file that `fit` wrote.
+        A file that `fit` or the pipeline wrote. Of several runs, the first predicts.
     weather
         A table with the columns that `fit` used.
     output

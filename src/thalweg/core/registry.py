@@ -36,7 +36,7 @@ MODELS = [
     Entry("lake", "pgl", "PGL-LSTM", PINK, "paper.pgl"),
     Entry("lake", "pga", "PGA-LSTM", GREEN, "paper.pga"),
     Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
-    Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model"),
+    Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model", {"process": False}),
     # ------------------------------------------------------------------------------------------
     Entry("runoff", "thalweg", "thalweg", BLUE, "default.fit"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),

@@ -1,5 +1,5 @@
-"""Readers of lake files. Each gives the same kind of dataset: daily weather by `time`, and the
-process model's and the observed temperature by `time` and `depth`."""
+"""The public and synthetic lakes. Each has daily weather by `time`, the `process` model's
+temperature, and what was `observed`. Their protocol fixes `depth` to the process model's."""
 
 from pathlib import Path
 
@@ -78,15 +78,22 @@ def _assemble(drivers: pd.DataFrame, modelled: pd.DataFrame, observed: pd.DataFr
         time=pd.to_datetime(observed["time"]).dt.normalize(),
         depth=np.where(level >= 0, depths[level], np.nan),
     )
-    temperature = _by_depth(observed).reindex(index=days, columns=depths)
+    temperature = _by_depth(observed).reindex(index=days, columns=depths).to_numpy(float)
+    day, level = np.nonzero(np.isfinite(temperature))
     return xr.Dataset(
         {
             **{
                 WEATHER[column][0]: ("time", values.to_numpy(), {"units": WEATHER[column][1]})
                 for column, values in drivers.items()
             },
-            "glm": (("time", "depth"), modelled.to_numpy(float), {"units": "degC"}),
-            "temperature": (("time", "depth"), temperature.to_numpy(float), {"units": "degC"}),
+            "process": (("time", "process_depth"), modelled.to_numpy(float), {"units": "degC"}),
+            "observed": ("observation", temperature[day, level], {"units": "degC"}),
         },
-        coords={"time": days, "depth": ("depth", depths, {"units": "m"})},
+        coords={
+            "time": days,
+            "depth": ("depth", depths, {"units": "m"}),
+            "process_depth": ("process_depth", depths, {"units": "m"}),
+            "observed_time": ("observation", days[day]),
+            "observed_depth": ("observation", depths[level], {"units": "m"}),
+        },
     )

@@ -1,4 +1,8 @@
-"""Observed temperatures at any depths, on the days of a weather record."""
+"""A lake's record, and the temperatures that were observed in it at any depths.
+
+A lake is a dataset with daily weather by `time`; perhaps a `process` model's temperature by `time`
+and `process_depth`; and the `observed` temperatures, with `observed_time` and `observed_depth`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,9 +10,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import xarray as xr
+
+from thalweg.core.errors import InputError
 
 MAX_FOLDS = 5
 MIN_YEARS = 3
+MIN_DATES = 6
+FIXED_DEPTHS = range(5, 61)  # so many observed depths can be a grid
+EVEN_DEPTHS = 41
+DATE_STREAM = 0  # keeps these random numbers apart from the others of one seed
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,12 @@ class Casts:
     depth: np.ndarray
     temperature: np.ndarray
 
+    @classmethod
+    def of(cls, lake: xr.Dataset) -> Self:
+        """The observations on the lake's days."""
+        day = lake.indexes["time"].get_indexer(lake["observed_time"].values)
+        return cls(day, lake["observed_depth"].values, lake["observed"].values)[day >= 0]
+
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.day[rows], self.depth[rows], self.temperature[rows])
 
@@ -26,6 +43,23 @@ class Casts:
     def weight(self) -> np.ndarray:
         """Adds up to one on each day."""
         return 1 / np.bincount(self.day)[self.day]
+
+    def by_cast(self) -> tuple[np.ndarray, Self]:
+        """The observed days, and the same observations with only those days counted."""
+        days, cast = np.unique(self.day, return_inverse=True)
+        return days, type(self)(cast, self.depth, self.temperature)
+
+    def check_dates(self) -> None:
+        if (count := len(np.unique(self.day))) < MIN_DATES:
+            raise InputError(
+                f"profiles on {count} dates are too few to fit; {MIN_DATES} are needed"
+            )
+
+    def gridded(self, depths: np.ndarray) -> np.ndarray:
+        """(cast, depth), with each observation at its nearest depth and NaN elsewhere."""
+        level = pd.Index(depths).get_indexer(pd.Index(self.depth), "nearest")
+        table = pd.Series(self.temperature).groupby([self.day, level]).mean().unstack()
+        return table.reindex(columns=range(len(depths))).to_numpy()
 
     def rmse(self, predicted: np.ndarray) -> float:
         """The mean over days of each day's RMSE."""
@@ -52,6 +86,37 @@ class Casts:
         return np.abs(year[self.day, None] - full).argmin(axis=1) % MAX_FOLDS
 
 
+def split(lake: xr.Dataset, end: int) -> tuple[xr.Dataset, Casts]:
+    """All that is known of the lake's first `end` days, and the casts after them."""
+    days, casts = lake["time"].values[:end], Casts.of(lake)
+    known = lake.isel(time=slice(end), observation=np.isin(lake["observed_time"].values, days))
+    return known, casts[casts.day >= end]
+
+
+def depths_of(training: xr.Dataset) -> np.ndarray:
+    """Where a lake is modelled: at its `depth`, if a protocol fixes that; at the observed depths,
+    if they are a few fixed ones; or else in even steps down to the deepest."""
+    if "depth" in training.coords:
+        return training["depth"].values
+    depths, counts = np.unique(training["observed_depth"], return_counts=True)
+    if len(depths) in FIXED_DEPTHS and np.median(counts) > 2:
+        return depths
+    return np.linspace(0, depths[-1], EVEN_DEPTHS).round(6)
+
+
+def draw_dates(
+    counts: np.ndarray, fraction: int, validation_share: float, seed: int, run: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Random dates that hold `fraction` percent of the observations, as those to fit and those
+    to validate on. `counts` is the number of observations on each date. Run n of every
+    model gets the same."""
+    order = np.random.default_rng([seed, DATE_STREAM, run]).permutation(len(counts))
+    needed = int(np.searchsorted(100 * counts[order].cumsum(), fraction * counts.sum())) + 1
+    dates = order[: max(needed, 2)]
+    held_out = int(np.clip(round(validation_share * len(dates)), 1, len(dates) - 1))
+    return dates[held_out:], dates[:held_out]
+
+
 def bracket(depths: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For linear interpolation: the index above each wanted depth, and the share of the next."""
     position = np.interp(wanted, depths, np.arange(len(depths)))
@@ -65,11 +130,7 @@ def regrid(field: np.ndarray, depths: np.ndarray, wanted: np.ndarray) -> np.ndar
     return (1 - share) * field[..., upper] + share * field[..., upper + 1]
 
 
-def on_grid(profiles: pd.DataFrame, days: pd.Index, depths: np.ndarray) -> np.ndarray:
-    """(day, depth) from a table with days as its index and depths as its columns."""
-    return regrid(profiles.loc[days].to_numpy(), profiles.columns.to_numpy(float), depths)
-
-
-def lake_year(days: pd.DatetimeIndex, coldest_day: int) -> np.ndarray:
-    """The year in which each day's cycle began, at the coldest time, in either hemisphere."""
-    return (days - pd.Timedelta(days=coldest_day)).year.to_numpy()
+def process_on(weather: xr.Dataset, depths: np.ndarray) -> np.ndarray:
+    """The process model's temperature (day, depth)."""
+    process = weather["process"].transpose("time", "process_depth")
+    return regrid(process.values, process["process_depth"].values, depths)

@@ -1,4 +1,4 @@
-"""Temperature by depth and time under its observations, and the seasons of stratification."""
+"""Temperature by depth and time under its observations."""
 
 from typing import Any
 
@@ -8,26 +8,15 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from thalweg.lake.stratification import thermocline_of
 from thalweg.report.hydrograph import date_axis
-from thalweg.report.names import label
 from thalweg.report.style import panels, styled
 
 MOST_CASTS = 70  # more would hide what lies under them
 
 
-@styled
-def report(lakes: list[xr.Dataset]) -> dict[str, Any]:
-    figure, axes = panels(len(lakes), 1, size=(11, 3.2))
-    for ax, lake in zip(axes.flat, lakes, strict=True):
-        observed = lake["observed"].to_series().dropna().rename("temperature").reset_index()
-        draw_section(ax, lake["central"], observed, thermocline_of(lake))
-        ax.set_title(f"{label(lake.attrs['lake'])}, test period", loc="right")
-    seasons = {
-        lake.attrs["lake"]: lake.drop_dims(["time", "depth"]).to_dataframe() for lake in lakes
-    }
-    days = pd.concat(seasons, names=["lake"]).astype(str)
-    return {"sections": figure, "seasons": days.reset_index()}
+def observations(lake: xr.Dataset) -> pd.DataFrame:
+    names = {"time": "observed_time", "depth": "observed_depth", "temperature": "observed"}
+    return pd.DataFrame({column: lake[name].values for column, name in names.items()})
 
 
 @styled

@@ -1,8 +1,24 @@
-"""Settings of the paper's lake models, with their defaults."""
+"""Settings of the lake models, with their defaults."""
+
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from thalweg.core import registry
 from thalweg.core.settings import Settings
+from thalweg.files.layouts import LakeLayout
+
+STUDY = "lake"
+MODELS = registry.names(STUDY)
+if TYPE_CHECKING:
+    ModelName = str
+else:
+    ModelName = Literal[MODELS]
+
+
+NETWORKS = tuple(
+    m.name for m in registry.MODELS if m.study == STUDY and m.module.startswith("paper.")
+)
 
 
 class Embedding(Settings):
@@ -14,15 +30,8 @@ class Embedding(Settings):
     seed: int = Field(0, ge=0)
 
 
-class PhysicsWeights(Settings):
-    """The weight of each network's own term in the loss."""
-
-    pgl: float = Field(1.0, ge=0)
-    pga: float = Field(1.0, ge=0)
-
-
 class Training(Settings):
-    """The three profile networks."""
+    """`runs` and `seed` are for every model, and the rest for the paper's networks."""
 
     runs: int = Field(10, ge=1)
     seed: int = Field(0, ge=0)
@@ -35,3 +44,15 @@ class Training(Settings):
     temperature_weight: float = Field(0.2, gt=0)
     norm_weight: float = Field(0.02, ge=0)
     readout_weight: float = Field(0.02, ge=0)
+
+
+class Fit(Settings):
+    """One fit. Each run draws its own `fraction` percent of the observations. `physics_weight` is
+    that of a network's own term in the loss, and `columns` is kept for reading new weather."""
+
+    model: str = registry.DEFAULT
+    fraction: int = Field(100, ge=1, le=100)
+    training: Training = Training(runs=1)
+    embedding: Embedding = Embedding()
+    physics_weight: float = Field(1.0, ge=0)
+    columns: LakeLayout = LakeLayout()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.lake.casts import lake_year
+from thalweg.lake.climate import lake_year
 from thalweg.physics.density import density_anomaly
 from thalweg.uq.intervals import interval
 
@@ -78,11 +78,10 @@ def _longest(stratified: np.ndarray) -> tuple[float, float]:
     return starts[longest], stops[longest] - 1
 
 
-def derived(
-    central: np.ndarray, samples: np.ndarray, days: pd.Index, depths: np.ndarray, coldest_day: int
-) -> xr.Dataset:
+def derived(result: xr.Dataset, coldest_day: int) -> xr.Dataset:
     """`thermocline_depth` by time, and `start` and `end` by year, each with its interval."""
-    times = pd.DatetimeIndex(days, name="time")
+    central, samples, depths = (result[k].values for k in ("temperature", "samples", "depth"))
+    times = pd.DatetimeIndex(result["time"].values, name="time")
     by_day = thermocline_table(central, samples, depths).set_axis(times).add_prefix("thermocline_")
     by_year = seasons(central, samples, times, lake_year(times, coldest_day))
     return xr.merge([by_day.to_xarray(), by_year.to_xarray()])

@@ -1,53 +1,73 @@
 """A day-by-day water column: surface heat, light, diffusion, wind stirring, convection and ice."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from thalweg.physics.compiled import compiled
-from thalweg.physics.density import density_anomaly
+from thalweg.physics.density import DENSEST, density_anomaly
 
-HEAT = 86400 / 4.18e6  # K·m of warming by 1 W/m² in a day
-GRAVITY = 9.81
-DENSEST = 3.9863  # °C
+SECONDS = 86400  # in a day
+HEAT_CAPACITY = 4.18e6  # J/m³/K of water
+HEAT = SECONDS / HEAT_CAPACITY  # K·m of warming by 1 W/m² in a day
+GRAVITY = 9.81  # m/s²
 ICE_LIGHT, ICE_HEAT = 0.05, 0.5  # the shares that pass the ice
 
 _density = njit(inline="always")(density_anomaly)
 
 
-@compiled
-def simulate(
-    edges: np.ndarray,
-    area: np.ndarray,
-    daily: np.ndarray,
-    start: float,
-    skin: float,
-    damping: float,
-    exchange: float,
-) -> np.ndarray:
-    """(day, layer) in °C, for layers between `edges` (m) with the relative `area` there.
+class Basin(NamedTuple):
+    """What stays the same from day to day."""
 
-    The columns of `daily` are: the heat flux into water at 0 °C, its fall per °C and per °C²
-    (W/m²); light (W/m²) and its extinction (1/m); the wind's work (J/m²); the diffusivity of
-    unstratified water, and a mixer's in the lower half (m²/day); the inflow (m/day over the
-    surface) and its temperature; and the temperature that all layers tend to at the rate
-    `exchange` (1/day). `skin` (m) is the depth that the surface flux warms, and `damping`
-    (m⁴/kg) is how strongly a density gradient suppresses diffusion.
-    """
+    edges: np.ndarray  # m, of the layers
+    area: np.ndarray  # at the edges, as a share of the surface
+    skin: float  # m that the surface flux warms
+    damping: float  # m⁴/kg: how strongly a density gradient suppresses diffusion
+    exchange: float  # 1/day: the rate at which all layers tend to their surroundings
+
+
+class Forcing(NamedTuple):
+    """By day. The heat flux into water at T °C is gain − loss·T − curvature·T²."""
+
+    gain: np.ndarray  # W/m²
+    loss: np.ndarray  # W/m²/°C
+    curvature: np.ndarray  # W/m²/°C²
+    light: np.ndarray  # W/m² that pass the surface
+    extinction: np.ndarray  # 1/m
+    work: np.ndarray  # J/m² by the wind
+    diffusivity: np.ndarray  # m²/day in unstratified water
+    mixer: np.ndarray  # m²/day more at the bed, falling to none at half the depth
+    inflow: np.ndarray  # m/day over the surface
+    inflow_temperature: np.ndarray  # °C
+    surroundings: np.ndarray  # °C
+
+
+class Column(NamedTuple):
+    """The state at the end of a day."""
+
+    water: np.ndarray  # °C by layer
+    mixed: np.ndarray  # the share of each layer that the wind reached
+    ice: float  # K·m: the warming that its melting would take up; none unless positive
+
+
+@compiled
+def simulate(basin: Basin, forcing: Forcing, start: Column) -> tuple[Column, np.ndarray]:
+    """The last day's state, and the temperature (day, layer) in °C."""
+    edges, area, skin, damping, exchange = basin
     count = len(edges) - 1
     depth, thickness = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     volume = thickness * (area[1:] + area[:-1]) / 2
     in_skin = np.minimum(np.maximum((skin - edges[:-1]) / thickness, 0.0), 1.0)
     skin_volume = (in_skin * volume).sum()
-    water, ice = np.full(count, start), 0.0
-    mixed = in_skin.copy()  # the share of each layer that yesterday's wind reached
+    water, mixed, ice = start.water.copy(), np.maximum(start.mixed, in_skin), start.ice
     scratch, sizes = np.empty(count), np.empty(count, np.int64)
-    profiles = np.empty((len(daily), count))
+    profiles = np.empty((len(forcing.gain), count))
 
-    for day in range(len(daily)):
-        gain, loss, curvature, light, extinction, work = daily[day, :6]
-        diffusivity, mixer, inflow, inflow_temperature, surroundings = daily[day, 6:]
+    for day in range(len(profiles)):
+        gain, loss, curvature = forcing.gain[day], forcing.loss[day], forcing.curvature[day]
+        light, extinction, work = forcing.light[day], forcing.extinction[day], forcing.work[day]
         top = water[0]
         flux = HEAT * (gain - top * (loss + curvature * top))
         if ice > 0:
@@ -62,19 +82,20 @@ def simulate(
         for i in range(count):
             below = HEAT * light * area[i + 1] * math.exp(-extinction * edges[i + 1])
             water[i] += share[i] * warming + (above - below) / volume[i]
-            water[i] += exchange * (surroundings - water[i])
+            water[i] += exchange * (forcing.surroundings[day] - water[i])
             above = below
             if water[i] < 0:
                 ice, water[i] = max(ice, 0.0) - water[i] * volume[i], 0.0
-        if inflow > 0:
-            _flush(water, volume, inflow, inflow_temperature)
+        if forcing.inflow[day] > 0:
+            _flush(water, volume, forcing.inflow[day], forcing.inflow_temperature[day])
+        diffusivity, mixer = forcing.diffusivity[day], forcing.mixer[day]
         _diffuse(water, depth, volume, area, diffusivity, damping, mixer, scratch)
         _overturn(water, volume, scratch, sizes)
         _stir(water, depth, volume, work, mixed)
         for i in range(count):
             mixed[i] = max(mixed[i], in_skin[i])
             profiles[day, i] = water[i]
-    return profiles
+    return Column(water, mixed, ice), profiles
 
 
 @compiled

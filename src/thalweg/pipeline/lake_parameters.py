@@ -1,16 +1,19 @@
 """The `lake` section of `params.yaml`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from thalweg.core.settings import Settings
 from thalweg.files.layouts import LakeLayout, Spelling
-from thalweg.lake.settings import Embedding, PhysicsWeights, Training
+from thalweg.lake.settings import MODELS, NETWORKS, Embedding, ModelName, Training
 from thalweg.pipeline.fields import Day, Distinct, Name, Percent, Seed
+from thalweg.report.names import label
 
-LakeModel = Literal["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
+# The weight of each network's own term in the loss.
+_weights: dict[str, Any] = {name: (float, Field(1.0, ge=0)) for name in NETWORKS}
+PhysicsWeights: Any = create_model("PhysicsWeights", __base__=Settings, **_weights)
 
 
 class Lake(Settings):
@@ -48,7 +51,7 @@ class LakeStudy(Settings):
     lakes: dict[
         Name, Annotated[PublishedLake | SyntheticLake | OwnLake, Field(discriminator="source")]
     ] = Field(min_length=1)
-    models: Distinct[LakeModel] = ["lstm", "pgl", "pga", "thalweg", "thalweg_no_glm"]
+    models: Distinct[ModelName] = list(MODELS)
     fractions: Distinct[Percent] = [10, 20, 30, 40, 50, 100]
     headline_fraction: Percent = 40
     other_runs: int = Field(3, ge=1)
@@ -63,13 +66,21 @@ class LakeStudy(Settings):
             raise ValueError(f"headline_fraction {self.headline_fraction} is not among fractions")
         return self
 
-    def uses_process(self, lake: str, model: LakeModel) -> bool:
-        """Whether this variant of the default model is given a process model's output."""
-        return model == "thalweg" and getattr(self.lakes[lake], "process", True) is not None
+    def names_of(self, lake: str) -> dict[str, str]:
+        """A public lake has its title only under its own name, and no other lake has it."""
+        source = self.lakes[lake].source
+        return {"lake": lake, "source": source, "title": label(lake) if lake == source else lake}
 
-    def default_runs(self, lake: str, fraction: int) -> int:
-        runs = self.training_of(lake).runs
-        return runs if fraction == self.headline_fraction else min(self.other_runs, runs)
+    def columns_of(self, lake: str) -> LakeLayout:
+        return getattr(self.lakes[lake], "layout", LakeLayout())
+
+    def default_training(self, lake: str, fraction: int) -> Training:
+        """Only what the default model reads, so that the networks' settings do not refit it."""
+        own = self.training_of(lake)
+        headline = fraction == self.headline_fraction
+        return Training(
+            runs=own.runs if headline else min(self.other_runs, own.runs), seed=own.seed
+        )
 
     def training_of(self, lake: str) -> Training:
         """The study's settings, but for those that the lake states itself."""

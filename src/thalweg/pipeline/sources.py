@@ -24,7 +24,7 @@ def lake(entry: Any) -> Ingest:
         case "files":
             files = entry.model_dump(include={"profiles", "weather", "process"}, exclude_none=True)
             settings = {"layout": entry.layout, "spelling": entry.spelling}
-            return Ingest("thalweg.lake.ingest:read_own", files, settings)
+            return Ingest("thalweg.lake.reading:read_files", files, settings)
     files = {part: RAW + file for part, file in LAKE_FILES[entry.source].items()}
     return Ingest(f"thalweg.datasets.lakes:read_{entry.source}", files)
 

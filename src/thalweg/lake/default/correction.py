@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
+
+from thalweg.lake.climate import SEASON_MEMORY, YEAR, usual_on
 
 WAVES = 150  # for each view
-MEMORIES = (3, 20)  # days over which weather is smoothed
+MEMORIES = (3, SEASON_MEMORY)  # days over which the weather's anomalies are smoothed
+AIR_MEMORY = 15  # the same for the air temperature itself
 PENALTIES = np.geomspace(0.03, 300, 9)  # in profiles
 SOFTNESS = 0.02  # a candidate whose held-out error is this much larger weighs 1/e
 
@@ -40,23 +44,43 @@ class Correction(NamedTuple):
         views = list(zip(self.frequencies, self.weights, strict=True))
         return np.concatenate([np.sum([_terms(x, f) @ w for f, w in views], 0) for x in chunks])
 
+    def of(self, profiles: np.ndarray, depths: np.ndarray, recent: pd.DataFrame) -> np.ndarray:
+        """(day, depth)."""
+        features = np.concatenate(list(fields(profiles, depths, recent).values()))
+        return self(features.reshape(-1, profiles.size).T).reshape(profiles.shape)
 
-def fields(
-    modelled: np.ndarray,
-    depths: np.ndarray,
-    weather: pd.DataFrame,
-    climate: pd.DataFrame,
-) -> Fields:
+    def season_spread(self, drivers: list[str]) -> float:
+        """The standard deviation in °C of the air's slow anomaly, which is among the features."""
+        spread = self.deviation[drivers.index("air_temperature") - len(drivers)]
+        return float(np.nan_to_num(spread, posinf=0))
+
+
+def remembered(drivers: list[str]) -> list[str]:
+    return [*(f"{name}_anomaly_{days}" for days in MEMORIES for name in drivers), "air_temperature"]
+
+
+def recent_weather(
+    weather: pd.DataFrame, climate: pd.DataFrame, last: np.ndarray | None = None
+) -> pd.DataFrame:
+    """Exponential means of all that is `remembered`, going on from their `last` values; without
+    any, from the first day's."""
+    anomaly = weather[list(climate)] - usual_on(climate, weather.index)
+    series = [(anomaly[name], days) for days in MEMORIES for name in climate]
+    means = []
+    for i, (values, days) in enumerate([*series, (weather["air_temperature"], AIR_MEMORY)]):
+        kept, before = 1 - 2 / (2 * days + 1), values.iloc[0] if last is None else last[i]
+        means.append(lfilter([1 - kept], [1, -kept], values, zi=[kept * before])[0])
+    return pd.DataFrame(np.transpose(means), weather.index, remembered(list(climate)))
+
+
+def fields(modelled: np.ndarray, depths: np.ndarray, recent: pd.DataFrame) -> Fields:
     """The features on every day and depth, from the `modelled` temperature."""
-    day = pd.DatetimeIndex(weather.index).day_of_year.to_numpy()
-    angle = 2 * np.pi * day[:, None] / 365.25
-    anomaly = weather[list(climate)] - climate.to_numpy()[day - 1]
-    smoothed = [anomaly.ewm(span=2 * days).mean()[name] for days in MEMORIES for name in anomaly]
+    angle = 2 * np.pi * pd.DatetimeIndex(recent.index).day_of_year.to_numpy()[:, None] / YEAR
     top, bottom = modelled[:, :1], modelled[:, -1:]
     groups = {
         "place": [depths, np.sqrt(depths), np.cos(angle), np.sin(angle)],
         "state": [modelled, top - modelled, modelled - bottom, steepness(modelled, depths)],
-        "weather": [values.to_numpy()[:, None] for values in smoothed],
+        "weather": list(recent.drop(columns="air_temperature").to_numpy().T[..., None]),
     }
     return {
         name: np.stack([np.broadcast_to(f, modelled.shape) for f in group], dtype="float32")

@@ -22,8 +22,8 @@ SAMPLES = 60
 class Noise(NamedTuple):
     """log σ is `coefficients` times the `_predictors`. The correlation is Matérn 3/2 over depth
     with the length `reach` (m), and exponential over time with `memory` (days). Before that noise
-    is added, the whole profile is stretched in depth by a factor whose logarithm has the deviation
-    `stretch`: much of the error is a thermocline that lies too high or too low."""
+    is added, the whole profile is stretched in depth by a factor whose logarithm has the standard
+    deviation `stretch`: much of the error is a thermocline that lies too high or too low."""
 
     coefficients: np.ndarray
     reach: np.ndarray
@@ -39,9 +39,16 @@ class Noise(NamedTuple):
         return self._replace(coefficients=coefficients, stretch=factor * self.stretch)
 
     def sample(
-        self, central: np.ndarray, days: np.ndarray, depths: np.ndarray, count: int, seed: int
+        self,
+        central: np.ndarray,
+        days: np.ndarray,
+        depths: np.ndarray,
+        count: int,
+        seed: int,
+        shifts: np.ndarray | None = None,
     ) -> np.ndarray:
-        """(sample, day, depth): stable profiles around `central` on the numbered `days`."""
+        """(sample, day, depth): stable profiles around `central` on the numbered `days`.
+        `shifts` are further errors, of the same shape."""
         correlation = _matern(depths[:, None] - depths, self.reach) + 1e-8 * np.eye(len(depths))
         field = np.random.default_rng(seed).standard_normal((len(days), count, len(depths) + 1))
         for day, kept in enumerate(np.exp(-np.diff(days) / self.memory), 1):
@@ -51,6 +58,8 @@ class Noise(NamedTuple):
         field *= np.exp(_predictors(central, depths) @ self.coefficients)[:, None]
         for day, profile in enumerate(central):
             field[day] += np.interp(np.outer(factors[day], depths), depths, profile)
+        if shifts is not None:
+            field += shifts.swapaxes(0, 1)
         return stabilise(field.reshape(-1, len(depths))).reshape(field.shape).swapaxes(0, 1)
 
 
@@ -93,12 +102,12 @@ def _predictors(profiles: np.ndarray, depths: np.ndarray) -> np.ndarray:
 
 
 def _fit_scale(x: np.ndarray, errors: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """By the Laplace likelihood, with a mild pull of all but the constant towards zero."""
-    pull = 3.0 * (np.arange(x.shape[1]) > 0)
+    """By the Laplace likelihood, with a mild prior of zero for all but the constant."""
+    prior = 3.0 * (np.arange(x.shape[1]) > 0)
 
     def cost(c: np.ndarray) -> tuple[float, np.ndarray]:
         ratio = (np.abs(errors) + 0.02) * np.exp(-x @ c)
-        return weight @ (x @ c + ratio) + pull @ c**2 / 2, (weight * (1 - ratio)) @ x + pull * c
+        return weight @ (x @ c + ratio) + prior @ c**2 / 2, (weight * (1 - ratio)) @ x + prior * c
 
     return minimize(cost, np.zeros(x.shape[1]), jac=True).x
 

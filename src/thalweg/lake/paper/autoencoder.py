@@ -35,7 +35,7 @@ class Autoencoder(nn.Module):
 
 def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None) -> Weights:
     """On standardised (day, feature)."""
-    windows = _windows(weather, settings.days)
+    windows = _windows(np.pad(weather, [(settings.days, 0), (0, 0)], mode="edge"), settings.days)
     with seeded(settings.seed):
         network = Autoencoder(weather.shape[1], settings.size)
 
@@ -49,7 +49,7 @@ def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None
 
 @torch.no_grad()
 def encode(weights: Weights, weather: np.ndarray) -> np.ndarray:
-    """(day, size)."""
+    """(day, size), for all but the first `days`, which only fill the first window."""
     with seeded(0):
         network = Autoencoder(weather.shape[1], weights["encoder.weight_hh_l0"].shape[1])
     restore(network, {name: values for name, values in weights.items() if name != "days"})
@@ -57,5 +57,4 @@ def encode(weights: Weights, weather: np.ndarray) -> np.ndarray:
 
 
 def _windows(weather: np.ndarray, days: int) -> Tensor:
-    padded = np.pad(weather, [(days, 0), (0, 0)], mode="edge")
-    return torch.tensor(padded, dtype=torch.float32).unfold(0, days + 1, 1).mT
+    return torch.tensor(weather, dtype=torch.float32).unfold(0, days + 1, 1).mT

@@ -1,84 +1,114 @@
-"""The paper's networks on a user's lake, with the methods of the default model."""
+"""A network of the paper as a whole model: features, weights and Monte Carlo dropout."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Literal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 import xarray as xr
 
-from thalweg.core.stored import Weights
-from thalweg.lake.casts import Casts, on_grid
+from thalweg.core import registry
+from thalweg.core.model import State
+from thalweg.core.stored import Weights, joined, separated
+from thalweg.lake.casts import Casts
 from thalweg.lake.paper.features import Features
-from thalweg.lake.paper.training import fit as fit_network
-from thalweg.lake.reading import gridded
-from thalweg.lake.sample import SAMPLES, draw
-from thalweg.lake.settings import Embedding, Training
+from thalweg.lake.paper.features import usable as usable
+from thalweg.lake.paper.network import ProfileNetwork
+from thalweg.lake.paper.training import fit_runs
+from thalweg.lake.samples import SAMPLES, start_errors, with_intervals
+from thalweg.lake.settings import STUDY, Fit
+from thalweg.nn import training as loop
 from thalweg.nn.ensemble import Dropout, Noise
-from thalweg.nn.training import restore
 
-Name = Literal["lstm", "pgl", "pga"]
-
-TRAINING = Training(runs=1)
+PROFILES_AT_ONCE = 2048  # enough to hide the overhead, few enough to stay in the cache
+SAMPLE_STREAM = 100  # keeps these random numbers apart from those of training
+FORMAT_1_DROPOUT = (0.2, 0.0)
 
 
 @dataclass(frozen=True)
 class Sampler:
-    name: Name
-    depths: np.ndarray
+    """One run. The network has no memory from day to day, so the state is that of the features."""
+
+    network: type[ProfileNetwork]
     features: Features
     weights: Weights
+    dropout: tuple[float, float]  # the rates within the network, and of its inputs
 
-    def profiles(
-        self, weather: pd.DataFrame, process: pd.DataFrame | None, samples: int, seed: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The mean (day, depth) and the samples. Neither need be stable."""
-        x = self.features(_dataset(weather, process, self.depths)).values
-        noise = Noise([0], seed, SAMPLES)
-        network = _network(self.name)(x.shape[-1], noise)
-        restore(network, self.weights)
-        drawn = draw(network, x, samples, Dropout(noise, TRAINING.dropout)).astype(float)
-        return drawn.mean(axis=0), drawn
+    @property
+    def depths(self) -> np.ndarray:
+        return self.features.depths
 
-    def arrays(self) -> list[Weights]:
-        return [{"depths": self.depths}, self.features.arrays, self.weights]
+    def start(self, when: pd.Timestamp, members: int) -> State:
+        return self.features.start(when, members)
 
+    def advance(self, state: State, weather: xr.Dataset) -> tuple[State, xr.Dataset]:
+        """The `features`, and the `temperature` without dropout."""
+        state, features = self.features.advance(state, weather)
+        plain = np.concatenate([self._draw(x, 1, Dropout(Noise([0]), rate=0)) for x in features])
+        run = xr.Dataset(
+            {
+                "temperature": (("member", "time", "depth"), plain, {"units": "degC"}),
+                "features": (("member", "time", "depth", "feature"), features),
+            },
+            {"time": weather["time"].values, "depth": ("depth", self.depths, {"units": "m"})},
+        )
+        return state, run
 
-def restored(name: Name, arrays: list[Weights]) -> Sampler:
-    return Sampler(name, arrays[0]["depths"], Features(arrays[1]), arrays[2])
+    def with_errors(self, run: xr.Dataset, samples: int, seed: int) -> xr.Dataset:
+        """The estimate is the mean over dropout's masks. Neither it nor a sample need be stable."""
+        count = max(samples, SAMPLES)
+        dropout = Dropout(Noise([0], seed, SAMPLE_STREAM), *self.dropout)
+        drawn = self._draw(run["features"].values[0], count, dropout)
+        central = drawn.mean(axis=0)
+        drawn += start_errors(run, count, seed)
+        return with_intervals(central, drawn, run["time"], self.depths, samples)
+
+    def arrays(self) -> Weights:
+        return joined([self.features.arrays, self.weights, {"dropout": np.array(self.dropout)}])
+
+    @torch.inference_mode()
+    def _draw(self, features: np.ndarray, count: int, dropout: Dropout) -> np.ndarray:
+        """(sample, time, depth) from features (time, depth, feature)."""
+        network = self.network(self.features.count, dropout.noise)
+        loop.restore(network, self.weights)
+        x = torch.tensor(features).permute(2, 1, 0)[None].contiguous()
+        per_call = max(1, PROFILES_AT_ONCE // len(features))
+        sizes = [min(per_call, count - done) for done in range(0, count, per_call)]
+        profiles = [network(x.repeat(1, 1, 1, size), dropout).temperature[0].T for size in sizes]
+        drawn = torch.cat(profiles).reshape(count, *features.shape[:2])
+        return drawn.numpy(force=True).astype(float)
 
 
 def fit(
-    name: Name,
-    casts: Casts,
-    weather: pd.DataFrame,
-    process: pd.DataFrame | None,
-    depths: np.ndarray,
-) -> Sampler:
-    """These networks work on a grid, so each observation moves to its nearest depth."""
-    lake = _dataset(weather, process, depths)
-    features = Features.fit(lake, Embedding())
-    days = np.unique(casts.day)
-    prepared = xr.Dataset(
-        {
-            "features": features(lake).isel(time=days),
-            "temperature": (
-                ("time", "depth"),
-                gridded(casts, len(weather), depths)[days],
-            ),
-            "test": ("time", np.zeros(len(days), bool)),
-        }
-    )
-    return Sampler(name, depths, features, fit_network(prepared, _network(name), 100, TRAINING))
+    training: xr.Dataset,
+    drivers: list[str],
+    settings: Fit,
+    features: Weights | None = None,
+    checkpoint: Path | None = None,
+) -> list[Sampler]:
+    """`features` spares fitting again those that all networks on a lake share. A network works on
+    a grid, so it learns each observation at the nearest depth."""
+    arrays = features or Features.fit(training, settings.embedding).arrays
+    made, casts = Features(arrays, drivers, "process" in training), Casts.of(training)
+    _, inputs = made.advance(made.start(training.indexes["time"][0], 1), training)
+    network, runs = _network(settings.model), range(settings.training.runs)
+    on_dates, observed = inputs[0, np.unique(casts.day)], casts.gridded(made.depths)
+    trained = fit_runs(network, on_dates, observed, settings, runs, checkpoint)
+    dropout = settings.training.dropout, settings.training.input_dropout
+    return [Sampler(network, made, weights, dropout) for weights in trained]
 
 
-def _network(name: Name) -> type:
-    return import_module(f"thalweg.lake.paper.{name}").Network
+def restore(name: str, drivers: list[str], process: bool, runs: list[Weights]) -> list[Sampler]:
+    if "depths" in runs[0]:  # format 1 has one run, in three parts
+        depths, arrays, weights = runs
+        features = Features.of_format_1(depths | arrays, drivers, process)
+        return [Sampler(_network(name), features, weights, FORMAT_1_DROPOUT)]
+    return [
+        Sampler(_network(name), Features(arrays, drivers, process), weights, tuple(own["dropout"]))
+        for arrays, weights, own in map(separated, runs)
+    ]
 
 
-def _dataset(weather: pd.DataFrame, process: pd.DataFrame | None, depths: np.ndarray) -> xr.Dataset:
-    lake = weather.rename_axis("time").to_xarray().assign_coords(depth=depths)
-    if process is not None:
-        lake["glm"] = ("time", "depth"), on_grid(process, weather.index, depths)
-    return lake
+def _network(name: str) -> type[ProfileNetwork]:
+    return registry.entry(STUDY, name).load().Network

@@ -42,7 +42,7 @@ class ProfileNetwork(nn.Module):
         return torch.zeros(len(observed))
 
     def set_scales(self, observed: Tensor) -> None:
-        """Take each run's means and deviations from its own observations."""
+        """Take each run's means and standard deviations from its own observations."""
         for scale, values in (
             (self.temperature_scale, observed),
             (self.density_scale, density_anomaly(observed)),

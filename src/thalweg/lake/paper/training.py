@@ -5,14 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import xarray as xr
-from pydantic import ImportString
 from torch import Tensor
 
 from thalweg.core.stored import Weights
-from thalweg.lake.dates import draw_dates
+from thalweg.lake.casts import draw_dates
 from thalweg.lake.paper.network import ProfileNetwork, masked_mse
-from thalweg.lake.settings import Training
+from thalweg.lake.settings import Fit
 from thalweg.nn.ensemble import Dropout, Noise, weight_norm
 from thalweg.nn.training import export, train
 
@@ -20,23 +18,21 @@ from thalweg.nn.training import export, train
 WEIGHTS, BATCHES, VALIDATION = range(1, 4)
 
 
-def fit(
-    lake: xr.Dataset,
-    network: ImportString[type[ProfileNetwork]],
-    fraction: int,
-    settings: Training,
-    physics_weight: float = 1.0,
-    runs: Sequence[int] | None = None,
+def fit_runs(
+    network: type[ProfileNetwork],
+    inputs: np.ndarray,
+    observed: np.ndarray,
+    fit: Fit,
+    runs: Sequence[int],
     checkpoint: Path | None = None,
-) -> Weights:
-    """The weights of the numbered `runs` (all by default), each on its own `fraction` percent."""
-    runs = runs or range(settings.runs)
-    training = lake.sel(time=~lake["test"])
-    features = torch.tensor(training["features"].values)
+) -> list[Weights]:
+    """The weights of the numbered `runs`, from `inputs` (date, depth, feature) and the `observed`
+    temperature (date, depth). Each run draws its own dates."""
+    settings, features = fit.training, torch.tensor(inputs)
     # One more date, without observations, pads the runs' lists of dates to one length.
     blank = len(features)
     features = torch.cat([features, features[:1]])
-    temperature = torch.tensor(training["temperature"].values, dtype=torch.float32)
+    temperature = torch.tensor(observed, dtype=torch.float32)
     temperature = torch.cat([temperature, torch.full_like(temperature[:1], torch.nan)])
 
     def gather(dates: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
@@ -44,9 +40,9 @@ def fit(
         index = np.stack([np.pad(d, (0, longest - len(d)), constant_values=blank) for d in dates])
         return features[index].permute(0, 3, 2, 1), temperature[index].mT
 
-    counts = training["temperature"].count("depth").values
+    counts = np.isfinite(observed).sum(axis=1)
     splits = [
-        draw_dates(counts, fraction, settings.validation_share, settings.seed, r) for r in runs
+        draw_dates(counts, fit.fraction, settings.validation_share, settings.seed, r) for r in runs
     ]
     fitted, held_out = zip(*splits, strict=True)
     model = network(features.shape[-1], Noise(runs, settings.seed, WEIGHTS))
@@ -59,7 +55,7 @@ def fit(
         predicted = model(x, Dropout(noise, settings.dropout, settings.input_dropout))
         return (
             settings.temperature_weight * masked_mse(predicted.temperature, y)
-            + physics_weight * model.physics_loss(predicted, y)
+            + fit.physics_weight * model.physics_loss(predicted, y)
             + settings.norm_weight * weight_norm(model)
             + settings.readout_weight * weight_norm(model.readout[0]) ** 2
         )
@@ -69,4 +65,5 @@ def fit(
         return masked_mse(model(x, Dropout(Noise(runs, VALIDATION), rate=0)).temperature, y)
 
     train(model, loss, settings.steps, settings.learning_rate, validation_loss, checkpoint)
-    return export(model)
+    weights = export(model)
+    return [{name: values[[i]] for name, values in weights.items()} for i in range(len(runs))]

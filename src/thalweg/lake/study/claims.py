@@ -23,7 +23,7 @@ def check(lakes: list[xr.Dataset]) -> pd.DataFrame:
         if set(MODELS) <= set(lake["model"].values):
             for claim, test in CLAIMS.items():
                 holds, measured = test(lake.sel(model=MODELS))
-                rows.append([label(lake.attrs["lake"]), claim, "yes" if holds else "no", measured])
+                rows.append([lake.attrs["title"], claim, "yes" if holds else "no", measured])
     return pd.DataFrame(rows, columns=["Lake", "Claim", "Holds", "Measured"])
 
 

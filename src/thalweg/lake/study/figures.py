@@ -1,11 +1,16 @@
-"""Figures 2, 6, 7 and 8 of Daw et al. (2020), from our results."""
+"""Figures 2, 6, 7 and 8 of Daw et al. (2020), from our results, and the default's sections."""
+
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thalweg.core.registry import BLUE
+from thalweg.lake.plots import draw_section, observations
+from thalweg.lake.stratification import thermocline_of
 from thalweg.physics.density import density_anomaly
 from thalweg.report.names import label
 from thalweg.report.style import COLOURS, panels, styled
@@ -23,8 +28,23 @@ def figures(lakes: list[xr.Dataset]) -> dict[str, Figure]:
     }
 
 
+@styled
+def sections(lakes: list[xr.Dataset]) -> dict[str, Any]:
+    """And the table of the seasons of stratification."""
+    figure, axes = panels(len(lakes), 1, size=(11, 3.2))
+    for ax, lake in zip(axes.flat, lakes, strict=True):
+        draw_section(ax, lake["temperature"], observations(lake), thermocline_of(lake))
+        ax.set_title(f"{lake.attrs['title']}, test period", loc="right")
+    seasons = {
+        lake.attrs["lake"]: lake.drop_dims(["time", "depth", "observation"]).to_dataframe()
+        for lake in lakes
+    }
+    days = pd.concat(seasons, names=["lake"]).astype(str)
+    return {"sections": figure, "seasons": days.reset_index()}
+
+
 def _title(lake: xr.Dataset) -> str:
-    return f"{label(lake.attrs['lake'])}, {lake['example_date'].dt.strftime('%Y-%m-%d').item()}"
+    return f"{lake.attrs['title']}, {lake['example_date'].dt.strftime('%Y-%m-%d').item()}"
 
 
 def _density(lakes: list[xr.Dataset]) -> Figure:
@@ -61,7 +81,7 @@ def _fractions(lakes: list[xr.Dataset]) -> Figure:
                 glm = lake["glm"].sel(metric=metric).item()
                 ax.axhline(glm, color=COLOURS["glm"], linestyle="--", label=label("glm"))
             ax.set(ylabel=heading, xticks=lake["fraction"].values)
-        column[0].set_title(label(lake.attrs["lake"]))
+        column[0].set_title(lake.attrs["title"])
         column[-1].set_xlabel("Training data (%)")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     return figure
@@ -107,7 +127,7 @@ def _calibration(lakes: list[xr.Dataset]) -> Figure:
         ax.set(
             xlabel="Central interval (%)",
             ylabel="Observations inside (%)",
-            title=label(lake.attrs["lake"]),
+            title=lake.attrs["title"],
         )
     axes[0, 0].legend()
     return figure

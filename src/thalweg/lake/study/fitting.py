@@ -1,4 +1,4 @@
-"""The paper's features, on the dates that have observations."""
+"""The steps that fit. They see nothing from `test_from` on."""
 
 from datetime import date
 from pathlib import Path
@@ -7,25 +7,53 @@ import numpy as np
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.lake.paper.features import Features
-from thalweg.lake.settings import Embedding
+from thalweg.core.stored import Weights
+from thalweg.files.layouts import LakeLayout
+from thalweg.lake import fitted
+from thalweg.lake.casts import Casts, split
+from thalweg.lake.settings import Embedding, Fit, Training
 
 
-def prepare(
-    lake: xr.Dataset, test_from: date, embedding: Embedding, checkpoint: Path | None = None
-) -> xr.Dataset:
-    """Standardised `features` (time, depth, feature) beside `temperature`, `glm` and `test`."""
-    test = lake["time"] >= np.datetime64(test_from)
-    observed = lake["temperature"].notnull().any("depth")
-    before, after = int((observed & ~test).sum()), int((observed & test).sum())
+def periods(lake: xr.Dataset, test_from: date) -> tuple[xr.Dataset, Casts]:
+    """The lake before `test_from`, and the casts to test on."""
+    training, test = split(lake, int((lake["time"] < np.datetime64(test_from)).sum()))
+    before, after = len(np.unique(training["observed_time"])), len(np.unique(test.day))
     if before < 2 or after < 1:
         raise InputError(
             f"test_from {test_from} leaves {before} observed dates to train on and {after} to "
             "test on; at least 2 and 1 are needed"
         )
+    return training, test
 
-    features = Features.fit(lake.sel(time=~test), embedding, checkpoint)
-    prepared = lake[[name for name in ("temperature", "glm") if name in lake]].assign(
-        features=features(lake), test=test
+
+def prepare(
+    lake: xr.Dataset, test_from: date, embedding: Embedding, checkpoint: Path | None = None
+) -> Weights:
+    """The features that all networks on this lake share."""
+    from thalweg.lake.paper.features import Features  # the default needs no torch
+
+    return Features.fit(periods(lake, test_from)[0], embedding, checkpoint).arrays
+
+
+def train(
+    lake: xr.Dataset,
+    test_from: date,
+    model: str,
+    fraction: int,
+    settings: Training,
+    columns: LakeLayout,
+    out: Path,
+    physics_weight: float = 1.0,
+    features: Weights | None = None,
+    checkpoint: Path | None = None,
+) -> None:
+    """Saves all runs as one model file. Only a network has `features`."""
+    fit = Fit(
+        model=model,
+        fraction=fraction,
+        training=settings,
+        physics_weight=physics_weight,
+        columns=columns,
     )
-    return prepared.sel(time=observed)
+    shortcuts = {"features": features, "checkpoint": checkpoint} if features else {}
+    fitted.fit(periods(lake, test_from)[0], fit, **shortcuts).save(out)

@@ -6,12 +6,28 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from thalweg.lake.study import claims, published
+from thalweg.lake.study import claims
 from thalweg.report import overview
 from thalweg.report.metrics import plain
 from thalweg.report.names import label
 
-COLUMNS = published.METRICS | {
+# Tables 1 and 2 of Daw et al. (2020), by source: mean ± standard deviation over ten runs.
+PUBLISHED_FRACTION = 40
+PUBLISHED_METRICS = {
+    "rmse_sample": "RMSE per sample (°C)",
+    "rmse": "RMSE of the mean (°C)",
+    "inconsistency_sample": "Inconsistency per sample",
+    "inconsistency": "Inconsistency of the mean",
+}
+PUBLISHED = {
+    ("mendota", "lstm"): ["2.25 ± 0.14", "1.63 ± 0.08", "0.32 ± 0.03", "0.10 ± 0.02"],
+    ("mendota", "pgl"): ["2.30 ± 0.12", "1.62 ± 0.10", "0.34 ± 0.02", "0.12 ± 0.02"],
+    ("mendota", "pga"): ["2.09 ± 0.18", "1.63 ± 0.04", "0.01 ± 0.01", "0.00 ± 0.00"],
+    ("fcr", "lstm"): ["2.96 ± 0.22", "2.27 ± 0.17", "0.28 ± 0.02", "0.07 ± 0.03"],
+    ("fcr", "pgl"): ["2.84 ± 0.16", "2.12 ± 0.13", "0.27 ± 0.02", "0.08 ± 0.03"],
+    ("fcr", "pga"): ["2.19 ± 0.21", "1.88 ± 0.12", "0.00 ± 0.01", "0.00 ± 0.00"],
+}
+COLUMNS = PUBLISHED_METRICS | {
     "inconsistency_sample_strict": "Strict, per sample",
     "inconsistency_strict": "Strict, of the mean",
     "coverage": "Coverage",
@@ -31,9 +47,7 @@ def tables(lakes: list[xr.Dataset]) -> dict[str, Any]:
         "headline": headline,
         "claims": claims.check(lakes),
         "overview": overview.table(map(_overview, lakes)),
-        "calibration": overview.curves(
-            {label(lake.attrs["lake"]): lake["inside"] for lake in lakes}
-        ),
+        "calibration": overview.curves({lake.attrs["title"]: lake["inside"] for lake in lakes}),
         "runs": runs.dropna(how="all").round(5).reset_index(),
         "metrics": plain({lake.attrs["lake"]: _metrics(lake) for lake in lakes}),
     }
@@ -51,23 +65,21 @@ def _metrics(lake: xr.Dataset) -> dict[str, dict]:
 
 
 def _overview(lake: xr.Dataset) -> overview.Row:
-    name, scores = lake.attrs["lake"], _metrics(lake)
+    title, scores = lake.attrs["title"], _metrics(lake)
     paper = _published(lake, "pga").get("rmse", "").partition(" ")[0]
-    return overview.row(label(name), "RMSE (°C), lower is better", paper, scores, "pga", "rmse", 2)
+    return overview.row(title, "RMSE (°C), lower is better", paper, scores, "pga", "rmse", 2)
 
 
 def _published(lake: xr.Dataset, model: str) -> dict[str, str]:
-    comparable = lake.attrs["headline_fraction"] == published.FRACTION
-    values = published.SCORES.get((lake.attrs["lake"], model), []) if comparable else []
-    return dict(zip(published.METRICS, values, strict=False))
+    comparable = lake.attrs["headline_fraction"] == PUBLISHED_FRACTION
+    values = PUBLISHED.get((lake.attrs["source"], model), []) if comparable else []
+    return dict(zip(PUBLISHED_METRICS, values, strict=False))
 
 
 def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
-    name = lake.attrs["lake"]
-
     def row(model: str, source: str, cells: dict[str, str]) -> dict[str, str]:
         values = {heading: cells.get(metric, "") for metric, heading in COLUMNS.items()}
-        return {"Lake": label(name), "Model": label(model), "Source": source, **values}
+        return {"Lake": lake.attrs["title"], "Model": label(model), "Source": source, **values}
 
     if "glm" in lake:
         glm = lake["glm"].to_series()

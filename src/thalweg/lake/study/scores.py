@@ -1,12 +1,16 @@
 """Scores every run on one lake."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.lake.casts import Casts, process_on
+from thalweg.lake.study.fitting import periods
 from thalweg.lake.study.sampling import summarise
 from thalweg.uq.intervals import gaussian_calibration
-from thalweg.uq.scores import coverage, mean_where_observed, rmse
+from thalweg.uq.scores import coverage, rmse
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
 LEVELS = np.linspace(0, 0.99, 100)
@@ -16,7 +20,8 @@ def score(
     lake: xr.Dataset,
     summaries: list[xr.Dataset],
     labels: list[tuple[str, int]],
-    name: str,
+    test_from: date,
+    names: dict[str, str],
     headline_fraction: int,
 ) -> xr.Dataset:
     """From the `summaries` of each (model, fraction) in `labels`:
@@ -24,18 +29,19 @@ def score(
     `score` by model, fraction, run and metric, and `glm` by metric; and for the headline fraction,
     pooled over runs, each model's `calibration` and its `example` profiles.
     """
-    test = lake.sel(time=lake["test"])
-    observed = test["temperature"]
+    days, casts = periods(lake, test_from)[1].by_cast()
     by_label = dict(zip(labels, summaries, strict=True))
     headline = {m: summary for (m, f), summary in by_label.items() if f == headline_fraction}
     models = pd.Index(list(headline), name="model")
 
     runs = pd.concat(
-        {label: _score_runs(summary, observed.values) for label, summary in by_label.items()},
+        {label: _score_runs(summary, casts) for label, summary in by_label.items()},
         names=["model", "fraction"],
     )
     example = xr.concat([s["example"] for s in headline.values()], models)
-    calibration = [_calibration(summary, observed.values) for summary in headline.values()]
+    calibration = [_calibration(summary, casts.temperature) for summary in headline.values()]
+    central = summaries[0]["central"].isel(run=0, drop=True)
+    observed = central.copy(data=casts.gridded(central["depth"].values))
     scored = xr.Dataset(
         {
             "score": runs.stack().to_xarray().sel(model=models),
@@ -44,32 +50,37 @@ def score(
             "example": example,
             "example_observed": observed.sel(time=example["example_date"], drop=True),
         },
-        attrs={"lake": name, "headline_fraction": headline_fraction},
+        attrs={**names, "headline_fraction": headline_fraction},
     )
-    if "glm" in test:
-        glm = summarise(test["glm"].values[None], test, None).expand_dims("run")
-        scored["glm"] = _score_runs(glm, observed.values).iloc[0].to_xarray()
+    if "process" in lake:
+        process = central.copy(data=process_on(lake, central["depth"].values)[days])
+        alone = xr.Dataset({"temperature": process, "samples": process.expand_dims("sample")})
+        glm = summarise(alone, casts, None).expand_dims("run")
+        scored["glm"] = _score_runs(glm, casts).iloc[0].to_xarray()
     return scored
 
 
-def _score_runs(summary: xr.Dataset, observed: np.ndarray) -> pd.DataFrame:
-    central = summary["central"].values
-    profiles = (-2, -1)
+def _score_runs(summary: xr.Dataset, casts: Casts) -> pd.DataFrame:
+    central, estimate, observed = (
+        summary["central"].values,
+        summary["estimate"].values,
+        casts.temperature,
+    )
     of_samples = ["rmse_sample", "inconsistency_sample", "inconsistency_sample_strict"]
     scores = {
-        "rmse": rmse(central, observed, axis=-1).mean(axis=-1),
-        "rmse_pooled": rmse(central, observed, profiles),
+        "rmse": [casts.rmse(run) for run in estimate],
+        "rmse_pooled": rmse(estimate, observed, axis=-1),
         "inconsistency": inconsistency(central),
         "inconsistency_strict": inconsistency(central, STRICT_TOLERANCE),
         **{metric: summary[metric].values.mean(axis=-1) for metric in of_samples},
-        "coverage": coverage(summary["lower"].values, summary["upper"].values, observed, profiles),
-        "crps": mean_where_observed(summary["crps"].values, observed, profiles),
+        "coverage": coverage(summary["lower"].values, summary["upper"].values, observed, axis=-1),
+        "crps": summary["crps"].values.mean(axis=-1),
     }
     return pd.DataFrame(scores, dtype=float).rename_axis(index="run", columns="metric")
 
 
 def _calibration(summary: xr.Dataset, observed: np.ndarray) -> np.ndarray:
     """Of one Gaussian through the samples of all runs."""
-    central, deviation = summary["central"].values, summary["deviation"].values
-    pooled = np.sqrt(np.square(deviation).mean(axis=0) + central.var(axis=0))
+    central, spread = summary["estimate"].values, summary["spread"].values
+    pooled = np.sqrt(np.square(spread).mean(axis=0) + central.var(axis=0))
     return gaussian_calibration(central.mean(axis=0), pooled, observed, LEVELS)
