@@ -49,8 +49,10 @@ def test_mendota_keeps_local_dates_and_leaves_out_depths_off_the_grid(tmp_path):
     for name, table in tables.items():
         pd.DataFrame(table).to_feather(tmp_path / name)
     day = read_mendota(**{name: tmp_path / name for name in tables}).sel(time=DAYS[1])
-    assert day["temperature"].values.tolist() == [19, 14]
-    assert day["glm"].values.tolist() == [21, 15]
+    assert day["observed"].values.tolist() == [19, 14]
+    assert day["observed_depth"].values.tolist() == [0, 0.5]
+    assert (day["observed_time"] == day["time"]).all()
+    assert day["process"].values.tolist() == [21, 15]
     assert (day["air_temperature"], day["ice"]) == (2, 0)
 
 
@@ -68,7 +70,7 @@ def write_fcr(folder, rain):
 def test_falling_creek_has_its_rain_in_metres_a_day(tmp_path):
     lake = read_fcr(**write_fcr(tmp_path, rain=0.24))
     assert lake["rain"].values == pytest.approx(0.01)
-    assert lake["temperature"].count() == 3
+    assert lake["observed"].count() == 3
 
 
 def test_a_gap_in_the_weather_is_named(tmp_path):
