@@ -1,21 +1,28 @@
-from thalweg.basins.paper.layers import LAYERS
+from thalweg.core import registry
 
 BASINS = "{root}data/prepared/basins/training.nc"
 TEST_BASINS = "{root}data/prepared/basins/test.nc"
-EMBEDDED = "{root}results/models/basins/embedded.nc"
-LOSS_WEIGHTS = "{root}results/models/basins/loss_weights.json"
-INVERSE = "{root}results/models/basins/inverse/{split}/{model}-{run}.safetensors"
-INFERENCE = "{root}results/models/basins/inference/{split}.safetensors"
+# Whole models, which `thalweg basins predict` opens.
+EXPORTED = "{root}results/models/basins/exported.safetensors"
+PAPER_MODEL = "{root}results/models/basins/paper/{model}.safetensors"
+# Their parts, and the networks that they are compared with.
+EMBEDDED = "{root}results/models/basins/parts/embedded.nc"
+LOSS_WEIGHTS = "{root}results/models/basins/parts/loss_weights/{split}.json"
+INVERSE = "{root}results/models/basins/parts/inverse/{split}/{model}-{run}.safetensors"
+INFERENCE = "{root}results/models/basins/parts/inference/{split}.safetensors"
+SMALL_NETWORK = "{root}results/models/basins/parts/small/{model}-{run}.safetensors"
+MEMBER = "{root}results/models/basins/parts/default/{run}.safetensors"
+
 ESTIMATES = "{root}results/samples/basins/attributes/{split}/{model}-{run}.nc"
 DEFAULT_ESTIMATES = "{root}results/samples/basins/attributes/{split}/thalweg.nc"
-SMALL_NETWORK = "{root}results/models/basins/small/{model}-{run}.safetensors"
-MEMBER = "{root}results/models/basins/default/{run}.safetensors"
 UNSEEN_FLOWS = "{root}results/samples/basins/flow_unseen/{model}.nc"
 FLOWS = "{root}results/samples/basins/flow/thalweg.nc"
 BASIN_SCORES = "{root}results/samples/basins/scores/{name}.nc"
 
-INVERSE_MODELS = {"unseen": [*LAYERS, "kgssl_ubl", "bim_ubl"], "west": ["bim"]}
-ATTRIBUTE_SOURCES = ["observed", "none", *LAYERS, "thalweg"]
+VARIANTS = {m.name: m.options for m in registry.MODELS if m.study == "basins" and m.options}
+LAYER_VARIANTS = [name for name, options in VARIANTS.items() if "layer" in options]
+INVERSE_MODELS = {"unseen": list(VARIANTS), "west": ["bim"]}
+ATTRIBUTE_SOURCES = ["observed", "none", *LAYER_VARIANTS, "thalweg"]
 
 
 wildcard_constraints:
@@ -23,10 +30,6 @@ wildcard_constraints:
     run=r"\d+",
 
 
-inverse_settings = lambda p, w: {
-    "layer": LAYERS[w.model.removesuffix("_ubl")],
-    "settings": p.basins.inverse,
-}
 estimates_of = lambda w, model, split, run: (
     DEFAULT_ESTIMATES if model == "thalweg" else ESTIMATES
 ).format(root=w.root, model=model, split=split, run=run)
@@ -34,10 +37,48 @@ inverse_runs = lambda p, split: [
     *((model, run) for model in INVERSE_MODELS[split] for run in range(p.basins.runs)),
     ("thalweg", 0),
 ]
-is_inferred = lambda w: w.model not in ("observed", "none")
-embedding_of = lambda w: {"embedded": EMBEDDED} if w.model == "thalweg" else {}
+earlier_of = lambda w: (
+    {"earlier": INVERSE.replace("{model}", after)}
+    if (after := VARIANTS[w.model].get("after"))
+    else {}
+)
+default_source = lambda w: (
+    {"estimates": DEFAULT_ESTIMATES.replace("{split}", "unseen"), "embedded": EMBEDDED}
+    if w.model == "thalweg"
+    else {}
+)
+each_run = lambda p, w, path: expand(
+    path.replace("{split}", "unseen"), run=range(p.basins.runs), root=w.root, model=w.model
+)
 members_of = lambda p, w: expand(MEMBER, root=w.root, run=range(p.basins.members))
+basins_source = lambda p, w: {"source": p.basins.data.source}
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
+
+
+def small_training(p, w):
+    settings = {"run": int(w.run), "small": p.basins.small}
+    if w.model in VARIANTS:
+        return (
+            "thalweg.basins.study.paper_steps:train_small",
+            {"basins": BASINS, "weights": INVERSE.replace("{split}", "unseen")},
+            settings | {"model": w.model, "inverse": p.basins.inverse},
+        )
+    return (
+        "thalweg.basins.study.reference_steps:train_small",
+        {"basins": BASINS, **default_source(w)},
+        settings | {"source": w.model},
+    )
+
+
+def small_simulation(p, w):
+    periods, settings = {"training": BASINS, "test": TEST_BASINS}, {"samples": p.basins.samples}
+    if w.model in VARIANTS:
+        return "thalweg.basins.study.paper_steps:simulate", periods | {"file": PAPER_MODEL}, settings
+    return (
+        "thalweg.basins.study.reference_steps:simulate",
+        periods | {"members": each_run(p, w, SMALL_NETWORK), **default_source(w)},
+        settings | {"source": w.model, "draws": p.basins.draws},
+    )
 
 
 localrules:
@@ -48,7 +89,7 @@ localrules:
 use rule run_step as basins_prepare with:
     input:
         step(
-            "thalweg.basins.study.prepare:prepare",
+            "thalweg.basins.study.splits:prepare",
             reads=lambda p, w: {"basins": ingested_basins(w.root)},
             settings=lambda p, w: {"train": p.basins.train, "test": p.basins.test},
         ),
@@ -64,33 +105,33 @@ use rule run_step as basins_prepare with:
 use rule run_step as basins_tune with:
     input:
         step(
-            "thalweg.basins.paper.tuning:tune",
+            "thalweg.basins.study.paper_steps:tune",
             reads={"basins": BASINS},
             settings=lambda p, w: {
-                "trials": p.basins.tuning.trials,
-                "settings": p.basins.inverse.model_copy(update={"steps": p.basins.tuning.steps}),
+                "split": w.split,
+                "tuning": p.basins.tuning,
+                "inverse": p.basins.inverse.model_dump(exclude={"steps"}),
             },
         ),
     output:
         update(LOSS_WEIGHTS),
     log:
-        "{root}logs/basins/tune.log",
+        "{root}logs/basins/tune/{split}.log",
     resources:
         **needs(mb=1500, minutes=10),
 
 
-# A model whose name ends in _ubl goes on from the weights of the one that it is named after.
 use rule run_step as basins_train_inverse with:
     input:
         step(
-            lambda p, w: f"thalweg.basins.paper.{'ubl' if '_ubl' in w.model else 'training'}:fit",
-            reads=lambda p, w: {"basins": BASINS, "loss_weights": LOSS_WEIGHTS}
-            | (
-                {"weights": INVERSE.replace("{model}", w.model.removesuffix("_ubl"))}
-                if "_ubl" in w.model
-                else {}
-            ),
-            settings=lambda p, w: inverse_settings(p, w) | {"split": w.split, "run": int(w.run)},
+            "thalweg.basins.study.paper_steps:train_inverse",
+            reads=lambda p, w: {"basins": BASINS, "loss_weights": LOSS_WEIGHTS, **earlier_of(w)},
+            settings=lambda p, w: {
+                "model": w.model,
+                "split": w.split,
+                "run": int(w.run),
+                "inverse": p.basins.inverse,
+            },
         ),
     output:
         update(INVERSE),
@@ -103,9 +144,13 @@ use rule run_step as basins_train_inverse with:
 use rule run_step as basins_sample_inverse with:
     input:
         step(
-            "thalweg.basins.paper.attributes:sample",
+            "thalweg.basins.study.paper_steps:sample_inverse",
             reads={"basins": BASINS, "weights": INVERSE},
-            settings=lambda p, w: inverse_settings(p, w) | {"samples": p.basins.samples},
+            settings=lambda p, w: {
+                "model": w.model,
+                "inverse": p.basins.inverse,
+                "samples": p.basins.samples,
+            },
         ),
     output:
         update(ESTIMATES),
@@ -118,7 +163,7 @@ use rule run_step as basins_sample_inverse with:
 use rule run_step as basins_train_inference with:
     input:
         step(
-            "thalweg.basins.default.attributes:fit",
+            "thalweg.basins.study.default_steps:train_inverse",
             reads={"basins": BASINS},
             settings=lambda p, w: {"split": w.split},
         ),
@@ -133,7 +178,7 @@ use rule run_step as basins_train_inference with:
 use rule run_step as basins_sample_inference with:
     input:
         step(
-            "thalweg.basins.default.attributes:sample",
+            "thalweg.basins.study.default_steps:sample_inverse",
             reads={"basins": BASINS, "weights": INFERENCE},
             settings=lambda p, w: {"samples": p.basins.samples, "split": w.split},
         ),
@@ -159,17 +204,7 @@ use rule run_step as basins_embed with:
 
 use rule run_step as basins_train_small with:
     input:
-        step(
-            "thalweg.basins.paper.flow:fit",
-            reads=lambda p, w: {"basins": BASINS, **embedding_of(w)}
-            | ({"estimates": estimates_of(w, w.model, "unseen", w.run)} if is_inferred(w) else {}),
-            settings=lambda p, w: {
-                "source": w.model,
-                "split": "unseen",
-                "member": int(w.run),
-                "settings": p.basins.small,
-            },
-        ),
+        step_from(small_training),
     output:
         update(SMALL_NETWORK),
     log:
@@ -178,26 +213,32 @@ use rule run_step as basins_train_small with:
         **needs(mb=1500, minutes=5),
 
 
-use rule run_step as basins_sample_small with:
+use rule run_step as basins_export_paper with:
     input:
         step(
-            "thalweg.basins.study.flows:sample_unseen",
+            "thalweg.basins.study.paper_steps:export",
             reads=lambda p, w: {
-                "training": BASINS,
-                "test": TEST_BASINS,
-                "members": expand(SMALL_NETWORK, run=range(p.basins.runs), **w),
-                "estimates": [
-                    estimates_of(w, w.model, "unseen", run)
-                    for run in range(p.basins.runs * is_inferred(w))
-                ],
-                **embedding_of(w),
+                "basins": BASINS,
+                "inverses": each_run(p, w, INVERSE),
+                "members": each_run(p, w, SMALL_NETWORK),
             },
             settings=lambda p, w: {
-                "source": w.model,
+                "model": w.model,
+                "inverse": p.basins.inverse,
                 "draws": p.basins.draws,
-                "samples": p.basins.samples,
             },
         ),
+    output:
+        update(PAPER_MODEL),
+    log:
+        "{root}logs/basins/export/{model}.log",
+    resources:
+        **needs(mb=1000, minutes=5),
+
+
+use rule run_step as basins_sample_small with:
+    input:
+        step_from(small_simulation),
     output:
         update(UNSEEN_FLOWS),
     log:
@@ -225,13 +266,8 @@ use rule run_step as basins_train_default with:
 use rule run_step as basins_sample_default with:
     input:
         step(
-            "thalweg.basins.study.flows:sample_default",
-            reads=lambda p, w: {
-                "training": BASINS,
-                "test": TEST_BASINS,
-                "embedded": EMBEDDED,
-                "members": members_of(p, w),
-            },
+            "thalweg.basins.study.default_steps:simulate",
+            reads={"training": BASINS, "test": TEST_BASINS, "embedded": EMBEDDED, "file": EXPORTED},
             settings=lambda p, w: {"samples": p.basins.samples},
         ),
     output:
@@ -239,7 +275,7 @@ use rule run_step as basins_sample_default with:
     log:
         "{root}logs/basins/sample_default.log",
     resources:
-        **needs(mb=2500, minutes=5),
+        **needs(mb=2500, minutes=15),
 
 
 use rule run_step as basins_score_attributes with:
@@ -294,6 +330,7 @@ use rule run_step as basins_tables with:
         step(
             "thalweg.basins.study.tables:tables",
             reads=basin_scores("unseen", "west", "flow", "flow_unseen"),
+            settings=basins_source,
         ),
     output:
         **tables("basins", "attributes", "flow", "claims", "by_attribute"),
@@ -307,7 +344,11 @@ use rule run_step as basins_tables with:
 
 use rule run_step as basins_figures with:
     input:
-        step("thalweg.basins.study.figures:figures", reads=basin_scores("unseen", "flow_unseen")),
+        step(
+            "thalweg.basins.study.figures:figures",
+            reads=basin_scores("unseen", "flow_unseen"),
+            settings=basins_source,
+        ),
     output:
         **figures("basins", "hydrographs", "calibration", "sources", "uncertainty"),
     log:
@@ -319,22 +360,24 @@ use rule run_step as basins_figures with:
 use rule run_step as basins_export with:
     input:
         step(
-            "thalweg.basins.saved:export",
+            "thalweg.basins.study.default_steps:export",
             reads=lambda p, w: {
                 "basins": BASINS,
+                "embedded": EMBEDDED,
                 "inverse": INFERENCE.replace("{split}", "all"),
                 "members": members_of(p, w),
-                "flows": FLOWS,
             },
+            settings={"model": "thalweg"},
         ),
     output:
-        update("{root}results/models/basins/exported.safetensors"),
+        update(EXPORTED),
     log:
         "{root}logs/basins/export.log",
     resources:
-        **needs(mb=1000, minutes=5),
+        **needs(mb=1500, minutes=5),
 
 
-basins_results = lambda root: expand(
-    rules.basins_tables.output + rules.basins_figures.output + rules.basins_export.output, root=root
-)
+basins_results = lambda root: [
+    *expand(rules.basins_tables.output + rules.basins_figures.output + [EXPORTED], root=root),
+    *expand(PAPER_MODEL, root=root, model=LAYER_VARIANTS),
+]

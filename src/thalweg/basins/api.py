@@ -2,36 +2,28 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import forward
-from thalweg.basins import saved as bundle
-from thalweg.basins.default import attributes as inference
-from thalweg.basins.default import flow as hybrid
-from thalweg.basins.default.embedding import embed
-from thalweg.basins.fitting import assemble, layer_of
-from thalweg.basins.gauge import errors_of
-from thalweg.basins.paper import attributes as inverse_sample
-from thalweg.basins.paper import flow as plain
-from thalweg.basins.study.prepare import benchmark_attributes
+from thalweg.basins import saved
+from thalweg.basins.gauge import Gauge
+from thalweg.basins.settings import Training, suited_to
+from thalweg.basins.variables import WEATHER, for_fitting
+from thalweg.core import registry
 from thalweg.core.errors import InputError
-from thalweg.core.stored import Weights
 from thalweg.files.basins import Units, read_basin, read_folder
 from thalweg.files.cells import TableSource
 from thalweg.files.choices import Decimal
 from thalweg.files.layouts import Spelling
 from thalweg.files.times import until_row
-from thalweg.uq.flow import listed, score_last
-from thalweg.uq.intervals import interval
-from thalweg.uq.prediction import check_sample_count
-from thalweg.uq.residuals import Errors
+from thalweg.uq.flow import PREDICTED, listed, score_last
+from thalweg.uq.prediction import check_sample_count, predict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,23 +32,10 @@ SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
 BOUNDS = ["lower", "upper"]
 MIN_DAYS = 330  # a year, less a few gaps
 MIN_DAYS_A_SEASON = 20
-DRAWS = 5
 
 
 class UnusualBasinWarning(UserWarning):
     """The basin is unlike those that the model was trained on."""
-
-
-class Hydrograph(NamedTuple):
-    """`extra` is the error that uncertain attributes add to the `errors` seen in training."""
-
-    flow: np.ndarray
-    extra: np.ndarray
-    errors: Errors
-
-    def with_interval(self) -> dict[str, np.ndarray]:
-        lower, upper = self.errors.interval(self.flow, self.extra)
-        return {"flow": self.flow, "lower": lower, "upper": upper}
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,9 +47,7 @@ class Model:
     `time_format` and `decimal`.
     """
 
-    contents: bundle.Contents
-    inverse: Weights
-    members: list[Weights]
+    fitted: saved.Fitted
     estimates: xr.Dataset | None = None  # of the basins that it was fitted to; not saved
 
     def attributes(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
@@ -82,16 +59,22 @@ class Model:
         self, gauge: TableSource, samples: int = 100, **options: Any
     ) -> xr.Dataset:
         """As `attributes`, with `samples` too, and whether the basin is `unusual`."""
-        check_sample_count(samples, 1000 * len(self.contents.attributes))
+        check_sample_count(samples, 1000 * len(self.fitted.contents.attributes))
         used, _, _ = _read(gauge, gaps=True, **options)
-        return _warned(self._estimate(used, samples)).isel(basin=0, drop=True)
+        found = self.fitted.family.estimate(self.fitted, used, samples).isel(basin=0, drop=True)
+        _warn_if(bool(found.get("unusual", False)))
+        return found
+
+    def bind(self, gauge: TableSource, **options: Any) -> Gauge:
+        """The model of this one basin, with `start` and `advance`. Its flow is in mm/day."""
+        return self._bind(_read(gauge, gaps=False, **options)[0])
 
     def predict(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
         """`flow`, `lower` and `upper` on every day, in the gauge's unit. Observed flow serves to
         learn about the basin, never as an input of the simulation. If `until` leaves flows
         unused, their scores are in the result's `attrs`."""
-        flows = self.sample(gauge, samples=1, **options)
-        table = flows[["flow", *BOUNDS]].to_dataframe()
+        flows = self._predict(gauge, None, 0, options)
+        table = flows.to_dataframe()
         table.attrs = dict(flows.attrs)
         return table
 
@@ -99,15 +82,7 @@ class Model:
         self, gauge: TableSource, samples: int = 100, seed: int = 0, **options: Any
     ) -> xr.Dataset:
         """As `predict`, with `samples` hydrographs too."""
-        used, later, unit = _read(gauge, gaps=False, **options)
-        check_sample_count(samples, used.sizes["time"])
-        found = next(self._predict(used, later))
-        predicted = found.with_interval()
-        drawn = found.errors.sample(found.flow, found.extra, samples, np.random.default_rng(seed))
-        days = used.indexes["time"].append(later.indexes["time"])
-        result = xr.Dataset({k: ("time", v) for k, v in predicted.items()}, {"time": days})
-        result = result.assign(samples=(("sample", "time"), drawn)) / unit
-        return result.assign_attrs(score_last(predicted, later["flow"].values[0]))
+        return self._predict(gauge, samples, seed, options)
 
     def plot(self) -> "Figure":
         """Estimated against observed attributes, for the basins that `fit` was given."""
@@ -115,89 +90,66 @@ class Model:
 
         if self.estimates is None:
             raise InputError("a loaded model has no basins to plot")
-        return estimates_against_truth(self.estimates, self.contents.kind)
+        return estimates_against_truth(self.estimates, self.fitted.contents.kind)
 
     def save(self, path: Path | str) -> None:
-        bundle.save(Path(path), self.contents, self.inverse, self.members)
+        self.fitted.save(Path(path))
 
     def __repr__(self) -> str:
-        contents, inverse = self.contents, self.inverse
-        names, count = contents.attributes, len(self.members)
-        parts = [f"{contents.kind}: {len(names)} attributes, {count} forward networks"]
-        if not contents.inverse:
-            errors = (inverse["out_of_fold"] - inverse["processes.y"].T) ** 2
-            skill = 1 - np.mean(errors, axis=0, where=inverse["processes.missing"].T == 0)
-            table = pd.DataFrame({"attribute": names, "NSE on held-out basins": skill})
-            parts.append(table.to_markdown(index=False, floatfmt=".2f", tablefmt="simple"))
+        contents, count = self.fitted.contents, len(self.fitted.members)
+        parts = [
+            f"{contents.kind}: {len(contents.attributes)} attributes, {count} forward networks"
+        ]
+        parts += self.fitted.family.describe(self.fitted)
         if contents.scores:
             parts.append(f"Median flow after the fitted period: {listed(contents.scores)}")
         return "\n\n".join(parts)
 
-    def _estimate(self, basin: xr.Dataset, samples: int) -> xr.Dataset:
-        basin = basin.assign_coords(attribute=self.contents.attributes)
-        if settings := self.contents.inverse:
-            layer = layer_of(self.contents.kind)
-            found = inverse_sample.sample(basin, self.inverse, layer, max(samples, 100), settings)
-            bounds = interval(found["samples"].transpose("sample", ...).values)
-            for name, values in zip(BOUNDS, bounds, strict=True):
-                found[name] = ("basin", "attribute"), values
-            return found.isel(sample=slice(samples))
-        return inference.sample(basin, self.inverse, samples)
+    def _bind(self, used: xr.Dataset) -> Gauge:
+        (bound,) = self.fitted.family.bind(self.fitted, used)
+        _warn_if(bound.unusual)
+        return bound
 
-    def _predict(self, used: xr.Dataset, later: xr.Dataset) -> Iterator[Hydrograph]:
-        """For each basin, on the days of both."""
-        blank = later.assign(flow=later["flow"] * np.nan)
-        basins = xr.concat([used, blank], "time", data_vars="minimal")
-        flows, extras = self._simulate(used, basins)
-        for flow, extra, seen in zip(flows, extras, basins["flow"].values, strict=True):
-            yield Hydrograph(flow, extra, errors_of(flow, seen, self.contents.widening))
-
-    def _simulate(self, used: xr.Dataset, basins: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
-        """The members' mean flow, and what sampled attributes add to its error. The default
-        model's errors are calibrated without that."""
-        estimates = _warned(self._estimate(used, DRAWS))
-        if not self.contents.inverse:
-            inputs = hybrid.inputs(basins, embed(used), estimates["value"].values)
-            flow = hybrid.simulate(self.members, inputs).mean(axis=0, dtype=float)
-            return flow, np.zeros_like(flow)
-
-        def mean_flow(draw: int | None) -> np.ndarray:
-            inputs = plain.inputs(basins, plain.static_inputs(basins, "", estimates, draw=draw))
-            return np.mean([forward.simulate(m, inputs) for m in self.members], 0, dtype=float)
-
-        flow, *drawn = map(mean_flow, [None, *range(DRAWS)])
-        return flow, np.sqrt(np.square(drawn - flow).mean(axis=0))
+    def _predict(
+        self, gauge: TableSource, samples: int | None, seed: int, options: dict[str, Any]
+    ) -> xr.Dataset:
+        used, whole, unit = _read(gauge, gaps=False, **options)
+        if samples is not None:
+            check_sample_count(samples, whole.sizes["time"])
+        found = _simulate(self._bind(used), whole.isel(basin=0, drop=True), samples or 0, seed)
+        return (found / unit).assign_attrs(found.attrs)
 
 
 def fit(
     basins: xr.Dataset | Path | str,
     *,
-    model: bundle.Kind = "thalweg",
+    model: str = registry.DEFAULT,
     until: str | date | None = None,
     members: int = 3,
     steps: int | None = None,
+    settings: Training | None = None,
     forcing: str = "maurer_extended",
     time_format: str | None = None,
     decimal: Decimal | None = None,
 ) -> Model:
     """Train on a folder, or on a dataset with the weather and `flow` by `basin` and `time` and
     with `attributes` by `basin` and `attribute`. `forcing` is for a CAMELS-US folder. Flows
-    after `until` are scored and not fitted."""
+    after `until` are scored and not fitted. `settings` holds the keys of `params.yaml`, and
+    replaces `members` and `steps`."""
+    family = registry.entry(saved.STUDY, model).load()
     if members < 1 or (steps is not None and steps < 1):
         raise InputError("members and steps must be at least 1")
     if not isinstance(basins, xr.Dataset):
         basins = read_folder(
             Path(basins), Spelling(time_format=time_format, decimal=decimal), forcing
         )
-    basins = benchmark_attributes(basins).transpose("basin", ...)
-    used, later = _split(basins, until)
-    fitted = Model(*assemble(used, model, members, steps))
-    if not later["flow"].count():
-        return fitted
-    pairs = zip(fitted._predict(used, later), later["flow"].values, strict=True)
-    medians = pd.DataFrame(score_last(h.with_interval(), flow) for h, flow in pairs).median()
-    scores = medians[np.isfinite(medians)].to_dict()
-    return replace(fitted, contents=fitted.contents.model_copy(update={"scores": scores}))
+    basins = for_fitting(basins)
+    used = _until(basins, until)
+    settings = settings or suited_to(int(used["flow"].count()), members, steps)
+    fitted, estimates = family.fit(used, model, settings)
+    if basins["flow"].count() > used["flow"].count():
+        fitted = fitted.with_contents(scores=_median_scores(family.bind(fitted, used), basins))
+    return Model(fitted, estimates.assign(observed=used["attributes"]))
 
 
 def load(model: Path | str) -> Model:
@@ -207,7 +159,20 @@ def load(model: Path | str) -> Model:
         raise InputError(
             f"{model} is the shipped model and a file here; write ./{model} or {shipped}"
         )
-    return Model(*bundle.load(shipped or Path(model)))
+    return Model(saved.load(shipped or Path(model)))
+
+
+def _simulate(gauge: Gauge, basin: xr.Dataset, samples: int = 0, seed: int = 0) -> xr.Dataset:
+    """With the scores of the days after the gauge's record as attributes."""
+    found = predict(gauge, basin[WEATHER], samples, seed).drop_vars("networks")
+    later = basin["flow"].values[gauge.record.sizes["time"] :]
+    return found.assign_attrs(score_last({name: found[name].values for name in PREDICTED}, later))
+
+
+def _median_scores(gauges: Iterator[Gauge], basins: xr.Dataset) -> dict[str, float]:
+    scores = (_simulate(gauge, basins.isel(basin=i, drop=True)) for i, gauge in enumerate(gauges))
+    medians = pd.DataFrame(found.attrs for found in scores).median()
+    return {str(name): value for name, value in medians.items() if np.isfinite(value)}
 
 
 def _read(
@@ -218,25 +183,23 @@ def _read(
     decimal: Decimal | None = None,
     **units: Any,
 ) -> tuple[xr.Dataset, xr.Dataset, float]:
-    """The days whose flow may be used, those after them, and the flow's unit in mm/day."""
+    """The days whose flow may be used, all days, and the flow's unit in mm/day."""
     basin = read_basin(
         gauge, Units(**units), Spelling(time_format=time_format, decimal=decimal), gaps
     )
-    return *_split(basin, until), Units(**units).flow_in_mm()
+    return _until(basin, until), basin, Units(**units).flow_in_mm()
 
 
-def _split(basins: xr.Dataset, until: str | date | None) -> tuple[xr.Dataset, xr.Dataset]:
-    end = until_row(basins.indexes["time"], until)
-    used = basins.isel(time=slice(end))
+def _until(basins: xr.Dataset, until: str | date | None) -> xr.Dataset:
+    used = basins.isel(time=slice(until_row(basins.indexes["time"], until)))
     _check_record(used)
-    return used, basins.isel(time=slice(end, None))
+    return used
 
 
-def _warned(estimates: xr.Dataset) -> xr.Dataset:
-    if estimates.sizes["basin"] == 1 and "unusual" in estimates and estimates["unusual"].item():
+def _warn_if(unusual: bool) -> None:
+    if unusual:
         message = "this basin is unlike those that the model knows, so its intervals are wider"
         warnings.warn(f"{message}; check its units too", UnusualBasinWarning, stacklevel=3)
-    return estimates
 
 
 def _check_record(basins: xr.Dataset) -> None:

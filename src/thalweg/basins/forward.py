@@ -1,5 +1,6 @@
 """The forward LSTM: daily inputs and a basin's static numbers → flow."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,24 +13,26 @@ from torch.nn.functional import huber_loss
 from thalweg.basins.settings import Forward
 from thalweg.basins.variables import WEATHER
 from thalweg.core.stored import Weights
-from thalweg.nn.sequence import LSTM, Standardise, flushed_denormals, seeded, windows
+from thalweg.nn.sequence import LSTM, Cells, Standardise, flushed_denormals, seeded, windows
 from thalweg.nn.training import export, restore, train
 
 SCORED_DAYS = 270  # of a window; scoring many, not the last alone, is what makes training cheap
 CODE = 16  # numbers that the static inputs are reduced to
-QUIET = 0.1  # mm/day added to a basin's deviation, so that a dry stream's errors do not dominate
+QUIET = 0.1  # mm/day added to a basin's scale, so that a dry stream's errors do not dominate
 STEEPNESS = 0.2  # of the output, so that bounded cells can reach a flood
 WEIGHT_DECAY = 0.1
-BASINS_AT_ONCE = 32
+WEATHER_INPUTS = [*WEATHER, "root_rain"]
+
+Daily = Mapping[str, np.ndarray]
 
 
 class Inputs(NamedTuple):
-    """`daily` is (basin, time, input) and `static` (basin, input). The network gives the flow in
-    multiples of `unit` (basin,)."""
+    """`daily` has each input by (basin, time), and `static` is (basin, input). The network gives
+    the flow in multiples of `unit` (basin,)."""
 
-    daily: Tensor
-    static: Tensor
-    unit: Tensor
+    daily: Daily
+    static: np.ndarray
+    unit: np.ndarray
 
 
 class Network(nn.Module):
@@ -40,50 +43,77 @@ class Network(nn.Module):
         self.lstm = LSTM(daily + CODE, units, longest_memory=60)
         self.head = nn.Linear(units, 1)
 
-    def forward(self, daily: Tensor, static: Tensor, dropout: float = 0) -> Tensor:
+    def forward(
+        self, daily: Tensor, static: Tensor, cells: Cells | None = None, dropout: float = 0
+    ) -> tuple[Tensor, Cells]:
         """(time, basin) from standardised (time, basin, input) and (basin, input)."""
         code = self.code(static).expand(len(daily), -1, -1)
-        states = self.lstm(torch.cat([daily, code], dim=-1))[0]
+        states, cells = self.lstm.advance(torch.cat([daily, code], dim=-1), cells)
         if dropout:
             states = states * nn.functional.dropout(torch.ones_like(states[0]), dropout)
         output = self.head(states)[..., 0]
-        return output + STEEPNESS * output * output.abs()
+        return output + STEEPNESS * output * output.abs(), cells
+
+    @torch.no_grad()
+    def advance(
+        self, daily: np.ndarray, static: np.ndarray, cells: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each trace of `daily` (trace, time, input) with each draw of `static` (draw, input).
+        Gives the output (trace, draw, time), and the `cells` (trace, draw, 2, cell) after it."""
+        shape = len(daily), len(static)
+        x = self.daily_scale(_tensor(daily)).repeat_interleave(len(static), dim=0).transpose(0, 1)
+        before = None
+        if cells is not None:
+            hidden, cell = _tensor(cells).flatten(0, 1).transpose(0, 1).contiguous()
+            before = hidden[None], cell[None]
+        output, after = self(x, self.static_scale(_tensor(static)).repeat(len(daily), 1), before)
+        return (
+            output.T.unflatten(0, shape).numpy(force=True),
+            torch.cat(after).transpose(0, 1).unflatten(0, shape).numpy(force=True),
+        )
 
 
-def weather_inputs(basins: xr.Dataset) -> Tensor:
-    columns = [*(basins[name].values for name in WEATHER), np.sqrt(basins["rain"].values)]
-    return torch.tensor(np.stack(columns, axis=-1), dtype=torch.float32)
+def weather_inputs(weather: xr.Dataset) -> dict[str, np.ndarray]:
+    daily = {name: weather[name].values for name in WEATHER}
+    return daily | {"root_rain": np.sqrt(daily["rain"])}
 
 
-def deviation_of(flow: np.ndarray) -> Tensor:
-    return torch.tensor(np.nanstd(flow, axis=-1) + QUIET, dtype=torch.float32)
+def stacked(daily: Daily, names: list[str]) -> np.ndarray:
+    return np.stack(np.broadcast_arrays(*(daily[name] for name in names)), -1, dtype="float32")
+
+
+def scale_of(flow: np.ndarray) -> np.ndarray:
+    return np.nanstd(flow, axis=-1) + QUIET
 
 
 def fit(
     inputs: Inputs, flow: np.ndarray, member: int, settings: Forward, checkpoint: Path | None = None
 ) -> Weights:
-    """On a Huber loss of the errors in each basin's own deviations, which is close to its NSE."""
+    """On a Huber loss of the errors in each basin's standard deviations, which is close to its
+    NSE."""
+    given, static = _tensor(stacked(inputs.daily, list(inputs.daily))), _tensor(inputs.static)
     with seeded(settings.seed, member):
-        network = Network(inputs.daily.shape[-1], inputs.static.shape[-1], settings.units)
-    network.daily_scale.fit(inputs.daily)
-    network.static_scale.fit(inputs.static)
-    daily, static = network.daily_scale(inputs.daily), network.static_scale(inputs.static)
-    deviation = deviation_of(flow)
-    target = torch.tensor(flow, dtype=torch.float32) / deviation[:, None]
-    target[inputs.daily.isnan().any(dim=-1)] = torch.nan
+        network = Network(given.shape[-1], static.shape[-1], settings.units)
+    network.daily_scale.fit(given)
+    network.static_scale.fit(static)
+    daily, static = network.daily_scale(given), network.static_scale(static)
+    scale, unit = _tensor(scale_of(flow)), _tensor(inputs.unit)
+    target = _tensor(flow) / scale[:, None]
+    target[given.isnan().any(dim=-1)] = torch.nan
     length = min(settings.wind_up + SCORED_DAYS, daily.shape[1])
-    wind_up = min(settings.wind_up, length // 2)
+    spin_up = min(settings.wind_up, length // 2)
     # Windows are drawn by the middle of their scored days, which has an observation.
     centres = target.isfinite().nonzero()
 
     def loss(step: int) -> Tensor:
         with seeded(settings.seed, member, step):
             basins, days = centres[torch.randint(len(centres), (settings.batch,))].T
-            starts = (days - (length + wind_up) // 2).clamp(0, daily.shape[1] - length)
+            starts = (days - (length + spin_up) // 2).clamp(0, daily.shape[1] - length)
             x = _blurred(windows(daily, basins, starts, length), settings.daily_noise)
-            output = network(x, _blurred(static[basins], settings.static_noise), settings.dropout)
-        wanted = windows(target, basins, starts, length)[wind_up:]
-        predicted = output[wind_up:] * (inputs.unit / deviation)[basins]
+            known = _blurred(static[basins], settings.static_noise)
+            output, _ = network(x, known, dropout=settings.dropout)
+        wanted = windows(target, basins, starts, length)[spin_up:]
+        predicted = output[spin_up:] * (unit / scale)[basins]
         errors = huber_loss(predicted, wanted.nan_to_num(), reduction="none", delta=2.0)
         return (errors * wanted.isfinite()).mean()[None]
 
@@ -92,22 +122,17 @@ def fit(
     return export(network)
 
 
-@torch.no_grad()
-def simulate(weights: Weights, inputs: Inputs) -> np.ndarray:
-    """(basin, time) in mm/day."""
+def load(weights: Weights) -> Network:
+    daily, static = (len(weights[f"{part}_scale.mean"]) for part in ("daily", "static"))
     with seeded(0):
-        units = weights["head.weight"].shape[1]
-        network = Network(inputs.daily.shape[-1], inputs.static.shape[-1], units)
+        network = Network(daily, static, units=weights["head.weight"].shape[1])
     restore(network, weights)
-    batches = zip(
-        inputs.daily.split(BASINS_AT_ONCE), inputs.static.split(BASINS_AT_ONCE), strict=True
-    )
-    outputs = [
-        network(network.daily_scale(daily).transpose(0, 1), network.static_scale(static)).T
-        for daily, static in batches
-    ]
-    return (inputs.unit[:, None] * torch.cat(outputs)).clamp(min=0).numpy(force=True)
+    return network
 
 
-def _blurred(values: Tensor, deviation: float) -> Tensor:
-    return values + deviation * torch.randn_like(values) if deviation else values
+def _blurred(values: Tensor, noise: float) -> Tensor:
+    return values + noise * torch.randn_like(values) if noise else values
+
+
+def _tensor(values: np.ndarray) -> Tensor:
+    return torch.tensor(values, dtype=torch.float32)

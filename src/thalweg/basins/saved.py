@@ -1,44 +1,77 @@
-"""A whole basins model as one file: the inverse model and the forward members."""
+"""A whole basins model, and its file."""
 
+import json
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from types import ModuleType
+from typing import Any, Self
 
-import xarray as xr
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from thalweg.basins.paper.settings import Inverse
-from thalweg.core import stored
+from thalweg.basins.settings import Inverse
+from thalweg.core import registry, stored
 from thalweg.core.settings import Settings
 from thalweg.core.stored import Weights
 
 STUDY = "basins"
-
-Kind = Literal["thalweg", "kgssl", "bim", "vae", "concrete_dropout", "kgssl_ubl", "bim_ubl"]
+NAMES_IN_FORMAT_1 = Path(__file__).with_name("format_1.json")
 
 
 class Contents(Settings):
-    """`widening` is the factor on a gauge's errors where its flow was not fitted. `scores`
-    are the basins' medians after `until`, if there were flows to score."""
+    """The lists name the networks' inputs in their order: the inverse model takes `signatures`,
+    and a forward network takes `attributes`, `embedding`, and one list of `daily` by turns.
 
-    kind: Kind
+    `widening` is the factor on a gauge's errors where its flow was not fitted. `scores` are the
+    basins' medians after `until`, if there were flows to score."""
+
+    kind: str
     attributes: list[str]
+    signatures: list[str] = []
+    embedding: list[str] = []
+    daily: list[list[str]] = Field(min_length=1)
     widening: float = 1
     inverse: Inverse | None = None
+    inverses: int = Field(1, ge=1)
+    draws: int = Field(0, ge=0)
     scores: dict[str, float] = {}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, saved: Any, info: ValidationInfo) -> Any:
+        """Format 1 knew its inputs by their places alone."""
+        if (info.context or {}).get("format") != 1:
+            return saved
+        names = json.loads(NAMES_IN_FORMAT_1.read_bytes())
+        return saved | names["paper" if saved.get("inverse") else "default"]
 
-def save(path: Path, contents: Contents, inverse: Weights, members: list[Weights]) -> None:
-    stored.save_weights(path, STUDY, contents, [inverse, *members])
+    @field_validator("kind")
+    @classmethod
+    def _is_registered(cls, kind: str) -> str:
+        if kind not in registry.names(STUDY):
+            raise ValueError(f"there is no model {kind!r}")
+        return kind
 
 
-def load(path: Path) -> tuple[Contents, Weights, list[Weights]]:
-    contents, (inverse, *members) = stored.load_weights(path, STUDY, Contents)
-    return contents, inverse, members
+@dataclass(frozen=True)
+class Fitted:
+    """The forward networks, `members`, take their attributes from the `inverses` by turns."""
+
+    contents: Contents
+    inverses: list[Weights]
+    members: list[Weights]
+
+    @property
+    def family(self) -> ModuleType:
+        """The module with this model's `fit`, `estimate`, `bind` and `describe`."""
+        return registry.entry(STUDY, self.contents.kind).load()
+
+    def with_contents(self, **changes: Any) -> Self:
+        return replace(self, contents=self.contents.model_copy(update=changes))
+
+    def save(self, path: Path) -> None:
+        stored.save_weights(path, STUDY, self.contents, [*self.inverses, *self.members])
 
 
-def export(
-    basins: xr.Dataset, inverse: Weights, members: list[Weights], flows: xr.Dataset, out: Path
-) -> None:
-    """The study's default model, as the package ships it."""
-    names = basins["attribute"].values.tolist()
-    contents = Contents(kind="thalweg", attributes=names, widening=flows["widening"].item())
-    save(out, contents, inverse, members)
+def load(path: Path) -> Fitted:
+    contents, networks = stored.load_weights(path, STUDY, Contents)
+    return Fitted(contents, networks[: contents.inverses], networks[contents.inverses :])

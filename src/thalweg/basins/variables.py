@@ -1,5 +1,7 @@
 """The names of what is known about a basin."""
 
+import xarray as xr
+
 YEAR = 365  # days
 WEATHER = ["rain", "radiation", "tmax", "tmin", "vapor_pressure"]
 
@@ -32,3 +34,11 @@ SOURCES = {
     "USGS": ["elev_mean", "slope_mean", "area_gages2", "frac_forest"],
 }
 ATTRIBUTES = [name for names in SOURCES.values() for name in names]
+
+
+def for_fitting(basins: xr.Dataset) -> xr.Dataset:
+    """What a fit reads, in the order of the ids. CAMELS-US has more attributes than the benchmark,
+    some of them computed from the flow, and those are left out."""
+    basins = basins[[*WEATHER, "flow", "attributes"]].sortby("basin").transpose("basin", ...)
+    has_benchmark = set(ATTRIBUTES) <= set(basins["attribute"].values)
+    return basins.sel(attribute=ATTRIBUTES) if has_benchmark else basins

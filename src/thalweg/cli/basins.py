@@ -10,8 +10,10 @@ from cyclopts.validators import Number
 from thalweg import basins
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
 from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.core.registry import DEFAULT, names
 from thalweg.files.choices import READ_SUFFIXES, FlowUnit, Forcing
 from thalweg.nn.device import on_device
+from thalweg.nn.memory import keep_freed_memory
 
 app = App(name="basins", help="A basin's attributes from its weather and flow, and flow from them.")
 
@@ -47,9 +49,7 @@ def fit(
     /,
     *,
     output: Output,
-    model: Literal[
-        "thalweg", "kgssl", "bim", "vae", "concrete_dropout", "kgssl_ubl", "bim_ubl"
-    ] = "thalweg",
+    model: Literal[names("basins")] = DEFAULT,  # type: ignore[valid-type]
     until: str | None = None,
     members: int = 3,
     steps: int | None = None,
@@ -81,6 +81,7 @@ def fit(
         Draw estimated against observed attributes in OUTPUT.png.
     """
     check_output(output, *(f for f in folder.rglob("*") if f.suffix.lower() in READ_SUFFIXES))
+    keep_freed_memory()
     with on_device(device):
         fitted = basins.fit(
             folder,

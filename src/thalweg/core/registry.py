@@ -36,19 +36,28 @@ MODELS = [
     Entry("lake", "pgl", "PGL-LSTM", PINK, "paper.pgl"),
     Entry("lake", "pga", "PGA-LSTM", GREEN, "paper.pga"),
     Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
-    Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model", {"process": False}),
+    Entry(
+        "lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model", {"process": False}
+    ),
     # ------------------------------------------------------------------------------------------
     Entry("runoff", "thalweg", "thalweg", BLUE, "default.fit"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),
     Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "paper.modpods", {"search": "tpe"}),
     # ------------------------------------------------------------------------------------------
-    Entry("basins", "kgssl", "KGSSL", GREY, "paper.training"),
-    Entry("basins", "bim", "BIM", GREEN, "paper.training"),
-    Entry("basins", "vae", "VAE", ORANGE, "paper.training"),
-    Entry("basins", "concrete_dropout", "Concrete dropout", PINK, "paper.training"),
-    Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "paper.ubl"),
-    Entry("basins", "bim_ubl", "BIM + UBL", SKY, "paper.ubl"),
-    Entry("basins", "thalweg", "thalweg", BLUE, "default.attributes"),
+    Entry("basins", "kgssl", "KGSSL", GREY, "paper.model", {"layer": "Layer"}),
+    Entry("basins", "bim", "BIM", GREEN, "paper.model", {"layer": "BayesByBackprop"}),
+    Entry("basins", "vae", "VAE", ORANGE, "paper.model", {"layer": "Variational"}),
+    Entry(
+        "basins",
+        "concrete_dropout",
+        "Concrete dropout",
+        PINK,
+        "paper.model",
+        {"layer": "ConcreteDropout"},
+    ),
+    Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "paper.model", {"after": "kgssl"}),
+    Entry("basins", "bim_ubl", "BIM + UBL", SKY, "paper.model", {"after": "bim"}),
+    Entry("basins", "thalweg", "thalweg", BLUE, "default.model"),
 ]
 
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager, nullcontext
 import torch
 from torch import Tensor, nn
 
+Cells = tuple[Tensor, Tensor]  # an LSTM's hidden and cell state
+
 
 class Standardise(nn.Module):
     """Scales the last dimension by the data that it was fitted to. A gap becomes the mean."""
@@ -45,11 +47,16 @@ class LSTM(nn.LSTM):
                 bias.data[:units], bias.data[units : 2 * units] = -log_memory, log_memory
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
-        """Every step's output, and each direction's last. On a GPU, where this is nearly all of
+        """Every step's output, and each direction's last."""
+        outputs, (last, _) = self.advance(x, None)
+        return outputs, last
+
+    def advance(self, x: Tensor, state: Cells | None) -> tuple[Tensor, Cells]:
+        """Every step's output, and the state after them. On a GPU, where this is nearly all of
         the work, it is done in half precision."""
         with torch.autocast("cuda", torch.float16) if x.is_cuda else nullcontext():
-            outputs, (last, _) = super().forward(x)
-        return outputs.float(), last.float()
+            outputs, (hidden, cell) = super().forward(x, state)
+        return outputs.float(), (hidden.float(), cell.float())
 
 
 @contextmanager

@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from thalweg.basins.paper.settings import Inverse
-from thalweg.basins.settings import Forward, SmallForward
+from thalweg.basins.settings import Training
 from thalweg.core.settings import Settings
 from thalweg.files.layouts import Spelling
 from thalweg.pipeline.fields import Day, Seed, check_periods
@@ -29,23 +28,11 @@ class OwnBasins(Settings):
     spelling: Spelling = Spelling()
 
 
-class Tuning(Settings):
-    trials: int = Field(8, ge=1)
-    steps: int = Field(300, ge=1)
-
-
-class BasinsStudy(Settings):
+class BasinsStudy(Training):
     data: Annotated[CamelsBasins | SyntheticBasins | OwnBasins, Field(discriminator="source")]
     train: tuple[Day, Day]
     test: tuple[Day, Day]
-    runs: int = Field(3, ge=1)
-    members: int = Field(6, ge=1)
     samples: int = Field(100, ge=2)
-    draws: int = Field(5, ge=1)
-    tuning: Tuning = Tuning()
-    inverse: Inverse = Inverse()
-    small: SmallForward = SmallForward()
-    default: Forward = Forward()
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

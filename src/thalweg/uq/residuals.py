@@ -64,9 +64,12 @@ class Errors(Settings):
     def scale(self, flow: np.ndarray) -> np.ndarray:
         return self.floor + self.slope * np.maximum(flow, 0) ** self.power
 
-    def around(self, members: xr.DataArray, samples: int, seed: int) -> xr.Dataset:
-        """`flow`, `lower`, `upper` and any `samples`, from a model's flows by member and time."""
-        flow, extra = members.values[0], start_error(members.values)
+    def around(
+        self, members: xr.DataArray, samples: int, seed: int, further: np.ndarray | float = 0
+    ) -> xr.Dataset:
+        """`flow`, `lower`, `upper` and any `samples`, from a model's flows by member and time.
+        `further` is an error that neither the members nor the errors seen include."""
+        flow, extra = members.values[0], np.hypot(start_error(members.values), further)
         lower, upper = self.interval(flow, extra)
         series = {"flow": ("time", flow), "lower": ("time", lower), "upper": ("time", upper)}
         result = xr.Dataset(series, {"time": members["time"]})

@@ -1,8 +1,8 @@
 """The default inverse model: Gaussian processes on signatures, with errors from cross-validation.
 
-attributes = mean + spread·z. The spread is the process's own deviation, enlarged for a basin unlike
-the known ones and for a short record. z is the vector of standardised errors of a held-out basin,
-which keeps their skew and their correlation.
+attributes = mean + spread·z. The spread is the process's standard deviation, enlarged for a basin
+unlike the known ones and for a short record. z is the vector of standardised errors of a held-out
+basin, which keeps their skew and their correlation.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from thalweg.basins.default.gaussian_process import Processes
 from thalweg.basins.default.signatures import signatures
-from thalweg.basins.study.splits import Split, held_out, known
 from thalweg.basins.variables import YEAR
 from thalweg.core.errors import InputError
 from thalweg.core.progress import progress
@@ -71,9 +70,9 @@ class Inference(nn.Module):
         for name, shape in shapes.items():
             self.register_buffer(name, torch.zeros(shape))
 
-    def features(self, basins: xr.Dataset) -> Tensor:
+    def features(self, found: xr.DataArray) -> Tensor:
         """Standardised, with far tails drawn in so that no single one decides a distance."""
-        return 2 * torch.asinh(self.feature_scale(_tensor(signatures(basins))) / 2)
+        return 2 * torch.asinh(self.feature_scale(_tensor(found.values)) / 2)
 
     def denoised(self, x: Tensor, years: Tensor) -> Tensor:
         """The features to expect of a full record, given those of `years` (a Wiener filter)."""
@@ -101,19 +100,20 @@ class Inference(nn.Module):
         return ((1 / years - 1 / self.years) / (1 - 1 / self.years)).clamp(0, 1)
 
 
-def fit(basins: xr.Dataset, split: Split = "all") -> Weights:
-    basins = known(basins, split)
+def fit(basins: xr.Dataset) -> Weights:
     if not MIN_BASINS <= basins.sizes["basin"] <= MAX_BASINS:
         raise InputError(f"need {MIN_BASINS} to {MAX_BASINS} basins, not {basins.sizes['basin']}")
-    raw, attributes = _tensor(signatures(basins)), _tensor(basins["attributes"].values)
+    found = signatures(basins)
+    raw, attributes = _tensor(found.values), _tensor(basins["attributes"].values)
     model = Inference(len(raw), raw.shape[1], attributes.shape[1])
     model.feature_scale.fit(raw)
     model.attribute_scale.fit(attributes)
-    x = model.features(basins)
+    x = model.features(found)
     y = model.attribute_scale(attributes).where(attributes.isfinite(), torch.nan)
     model.processes.fit(x, y, STEPS)
     model.years = _years(basins).median().clamp(min=2)
-    x_short, *others = (model.features(_one_year(basins, seed)) for seed in range(SHORT_RECORDS))
+    single_years = (signatures(_one_year(basins, seed)) for seed in range(SHORT_RECORDS))
+    x_short, *others = map(model.features, single_years)
     noise = torch.cat([other - x for other in others])
     model.short_bias, model.short_covariance = noise.mean(0), noise.T.cov()
     model.feature_covariance = x.T.cov() + 0.01 * torch.eye(x.shape[1])
@@ -122,19 +122,25 @@ def fit(basins: xr.Dataset, split: Split = "all") -> Weights:
 
 
 def sample(
-    basins: xr.Dataset, weights: Weights, samples: int, split: Split | None = None, seed: int = 0
+    basins: xr.Dataset,
+    weights: Weights,
+    samples: int,
+    names: list[str] | None = None,
+    known: np.ndarray | None = None,
 ) -> xr.Dataset:
     """`value`, `lower`, `upper` and `samples` of each attribute, and whether a basin is `unusual`.
-    With the `split` that the model was fitted on, known basins get their out-of-fold values."""
+    `names` are the signatures that the model takes, if not all. `known` marks the basins that it
+    was fitted to, which then get their out-of-fold values."""
     count, features = weights["processes.x"].shape
     model = Inference(count, features, weights["errors"].shape[1])
     restore(model, weights)
     years = _years(basins)
-    guess = _guess(model.processes, model.denoised(model.features(basins), years))
+    x = model.features(signatures(basins).sel(signature=names or slice(None)))
+    guess = _guess(model.processes, model.denoised(x, years))
     spread, mean = model.spread(guess, years), guess.mean
-    if split:
-        mean[~held_out(len(mean), split)] = model.out_of_fold
-    rows = np.random.default_rng(seed).permutation(max(samples, len(model.errors)))[:samples]
+    if known is not None:
+        mean[known] = model.out_of_fold
+    rows = np.random.default_rng(0).permutation(max(samples, len(model.errors)))[:samples]
     bounds = _tensor(interval(model.errors.numpy(force=True)))
 
     seen = model.attribute_scale.undo(model.processes.y.T).numpy(force=True)

@@ -3,8 +3,9 @@
 import numpy as np
 import xarray as xr
 
-from thalweg.basins.default import equations as bucket
+from thalweg.basins.default.equations import calibrate
 from thalweg.basins.default.signatures import signatures
+from thalweg.basins.forward import scale_of
 from thalweg.basins.variables import YEAR
 
 EVERY = 4  # one basin in so many has a year withheld
@@ -13,7 +14,7 @@ EVERY = 4  # one basin in so many has a year withheld
 def withheld(basins: xr.Dataset) -> np.ndarray:
     """(basin, time): the flows that the default forward model is not fitted to, so that they can
     show how much wider than its training errors its intervals must be. Never a first year, which
-    lacks its wind-up, and never from a record of under three."""
+    lacks its spin-up, and never from a record of under three."""
     rank = basins["flow"].notnull().cumsum("time").values - 1
     years, index = (rank[:, -1:] + 1) // YEAR, np.arange(len(rank))[:, None]
     year = 1 + (index // EVERY) % np.maximum(years - 1, 1)
@@ -25,11 +26,15 @@ def without_withheld(basins: xr.Dataset) -> xr.Dataset:
 
 
 def embed(basins: xr.Dataset) -> xr.Dataset:
-    """Each basin's bucket `parameters`, its flow's `deviation`, and its `embedding`: where the
-    parameters lie in their ranges, and its signatures. A basin's depend on no other basin."""
+    """Each basin's `equation` as JSON, the `unit` of its flow, and its `embedding`: where the
+    equation's parameters lie in their ranges, and its signatures."""
     basins = without_withheld(basins)
-    buckets = bucket.calibrate(basins)
-    numbers = np.concatenate([buckets["position"].values, signatures(basins)], axis=1)
-    return buckets[["parameters"]].assign(
-        embedding=(("basin", "number"), numbers), deviation=basins["flow"].std("time")
+    equations = calibrate(basins)
+    numbers = [equations["position"], signatures(basins).rename(signature="number")]
+    return xr.Dataset(
+        {
+            "equation": equations["equation"],
+            "unit": ("basin", scale_of(basins["flow"].values)),
+            "embedding": xr.concat(numbers, "number"),
+        }
     )

@@ -5,67 +5,80 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.basins import forward
+from thalweg.basins.gauge import FEED_FLOW
 from thalweg.core.errors import InputError
+from thalweg.core.model import State
 from thalweg.core.progress import progress
-from thalweg.runoff.calibration import Calibration
-from thalweg.runoff.ranges import ranges
-from thalweg.runoff.simulator import DEMAND, KERNELS, PATHS, SNOW, SOIL, Simulator
+from thalweg.runoff.default.equation import Equation
+from thalweg.runoff.default.fit import RIVER, fit_river
+from thalweg.runoff.default.parameters import ranges
+from thalweg.runoff.record import weather_of
 
-LAW = "polynomial"
-GAINS = [name for names in PATHS.values() for name in names]
-FITTED = [*SNOW, *DEMAND, *SOIL, *GAINS, *KERNELS, "base_flow", "recession_rate"]
-FITTED += [f"{LAW}_curvature"]
-STATES = ["flow", "water", "runoff", "drainage"]
 MIN_FLOWS = 250
-BEFORE = {"fast": 0.2, "slow": 0.4}  # each kernel's term before the record, in mean flows
+ROOTS = ["flow", "water", "runoff", "drainage"]
+EQUATION_INPUTS = [FEED_FLOW, "runoff", *(f"root_{name}" for name in ROOTS), "water"]
+
+
+class EquationFeed:
+    """The weather, and the equation's run on it. Most of its terms are in multiples of `unit`."""
+
+    def __init__(self, record: xr.Dataset, embedded: xr.Dataset) -> None:
+        self.equation = Equation.model_validate_json(embedded["equation"].item())
+        self.unit = float(embedded["unit"])
+        self.normals = _normals(record)
+
+    def start(self, when: pd.Timestamp, members: int) -> State:
+        return self.equation.start(when, members)
+
+    def advance(self, state: State, weather: xr.Dataset) -> tuple[State, forward.Daily]:
+        state, run = self.equation.advance(state, weather_of(_filled(weather, self.normals)))
+        relative = {name: run[name].values / self.unit for name in ROOTS}
+        return state, {
+            **forward.weather_inputs(weather),
+            **{f"root_{name}": np.sqrt(values) for name, values in relative.items()},
+            FEED_FLOW: relative["flow"],
+            "runoff": relative["runoff"],
+            "water": run["water"].values,
+        }
 
 
 def calibrate(basins: xr.Dataset) -> xr.Dataset:
-    """`parameters` by basin, the mean flow among them, and their `position` in their ranges."""
-    values, positions = [], []
+    """Each basin's `equation` as JSON, and the `position` of its parameters in their ranges."""
+    equations, positions = [], []
     for name in progress(basins["basin"].values, "Fitting each basin's equation"):
-        record = _record(basins.sel(basin=name, drop=True))
-        flow = record["flow"].dropna()
-        if len(flow) < MIN_FLOWS or flow.iloc[30:].nunique() < 2 or not record["rain"].any():
+        basin = basins.sel(basin=name, drop=True)
+        flow = pd.Series(basin["flow"].values, basin.indexes["time"], float)
+        flow = flow.where(_weather(basin).notna().all(axis="columns"))
+        record, seen = _filled(basin, _normals(basin)).assign(flow=flow), flow.dropna()
+        if len(seen) < MIN_FLOWS or seen.iloc[30:].nunique() < 2 or not record["rain"].any():
             raise InputError(f"basin {name} needs {MIN_FLOWS} days with rain and changing flow")
-        problem = Calibration(record, diurnal=False)
-        p = problem.solve(problem.first_guesses(FITTED)[0], LAW)
-        values.append([*(p[key] for key in FITTED), problem.mean_flow])
-        usual = ranges(mean_flow=problem.mean_flow, mean_rain=record["rain"].mean())
-        positions.append([usual[key].to_unit(p[key]) for key in FITTED])
+        equation = fit_river(record)
+        usual = ranges(mean_flow=equation.mean_flow, mean_rain=record["rain"].mean())
+        equations.append(equation.model_dump_json())
+        positions.append([usual[key].to_unit(equation.parameters[key]) for key in RIVER])
     return xr.Dataset(
         {
-            "parameters": (("basin", "parameter"), values),
-            "position": (("basin", "fitted"), positions),
+            "equation": ("basin", np.array(equations, object)),
+            "position": (("basin", "number"), positions),
         },
-        {"basin": basins["basin"], "parameter": [*FITTED, "mean_flow"], "fitted": FITTED},
+        {"basin": basins["basin"].values, "number": RIVER},
     )
 
 
-def simulate(basins: xr.Dataset, buckets: xr.Dataset) -> np.ndarray:
-    """(basin, time, state) in mm/day, from the weather alone."""
-    states = np.empty((basins.sizes["basin"], basins.sizes["time"], len(STATES)), "float32")
-    for i, name in enumerate(basins["basin"].values):
-        p = buckets["parameters"].sel(basin=name).to_series().to_dict()
-        record = _record(basins.sel(basin=name, drop=True))
-        simulator = Simulator(record)
-        inflows = [simulator.inflow(p, path, BEFORE[path] * p["mean_flow"]) for path in PATHS]
-        flow = simulator.route(sum(inflows) + p["base_flow"], p, LAW, p["mean_flow"])
-        states[i] = np.stack([flow, *simulator.sources(p)], axis=-1)
-    return states
-
-
-def _record(basin: xr.Dataset) -> pd.DataFrame:
-    """A day without weather gets the mean of its month, and its flow does not count."""
-    days = basin.indexes["time"]
+def _weather(basin: xr.Dataset) -> pd.DataFrame:
     temperature = (basin["tmax"].values + basin["tmin"].values) / 2
-    weather = pd.DataFrame(
-        {"rain": basin["rain"].values, "temperature": temperature}, days, dtype=float
-    )
-    complete = weather.notna().all(axis="columns")
-    if not complete.all():
-        weather = weather.fillna(weather.groupby(days.month).transform("mean")).fillna(
-            weather.mean()
-        )
-    flow = basin["flow"].values.astype(float) if "flow" in basin else np.nan
-    return weather.assign(flow=np.where(complete, flow, np.nan))
+    columns = {"rain": basin["rain"].values, "temperature": temperature}
+    return pd.DataFrame(columns, basin.indexes["time"], dtype=float)
+
+
+def _normals(basin: xr.Dataset) -> pd.DataFrame:
+    weather = _weather(basin)
+    by_month = weather.groupby(basin.indexes["time"].month).mean()
+    return by_month.reindex(range(1, 13)).fillna(weather.mean())
+
+
+def _filled(basin: xr.Dataset, normals: pd.DataFrame) -> pd.DataFrame:
+    """A day without weather gets the mean of its month."""
+    days = basin.indexes["time"]
+    return _weather(basin).fillna(normals.loc[days.month].set_axis(days))

@@ -1,4 +1,4 @@
-"""The default forward model: LSTMs joined with the run of each basin's own equation.
+"""The default's forward networks: LSTMs joined with the run of each basin's own equation.
 
 The first of every three members is given that run as an input, and learns quickly. The others see
 the weather alone, and are averaged with it. Unlike members err differently, so their mean gains.
@@ -7,31 +7,18 @@ the weather alone, and are averaged with it. Unlike members err differently, so 
 from pathlib import Path
 
 import numpy as np
-import torch
 import xarray as xr
 
 from thalweg.basins import forward
-from thalweg.basins.default import equations as bucket
 from thalweg.basins.default.embedding import without_withheld
+from thalweg.basins.default.equations import EQUATION_INPUTS, EquationFeed
+from thalweg.basins.forward import WEATHER_INPUTS
+from thalweg.basins.gauge import FEED_FLOW, inputs_over
 from thalweg.basins.settings import Forward
-from thalweg.basins.variables import WEATHER
 from thalweg.core.stored import Weights
 
+DAILY = [[*WEATHER_INPUTS, *EQUATION_INPUTS], WEATHER_INPUTS, WEATHER_INPUTS]
 EQUATION_SHARE = 0.2
-WEATHER_INPUTS = len(WEATHER) + 1
-
-
-def inputs(basins: xr.Dataset, embedded: xr.Dataset, attributes: np.ndarray) -> forward.Inputs:
-    """From the weather in `basins`; their flow is not read. The equation's flow comes right after
-    the weather."""
-    unit = torch.tensor(embedded["deviation"].values + forward.QUIET, dtype=torch.float32)
-    states = torch.tensor(bucket.simulate(basins, embedded))
-    flow, water, runoff, _ = states.unbind(-1)
-    relative = torch.stack([flow, runoff], dim=-1) / unit[:, None, None]
-    roots = (states / unit[:, None, None]).sqrt()
-    daily = torch.cat([forward.weather_inputs(basins), relative, roots, water[..., None]], dim=-1)
-    static = np.concatenate([attributes, embedded["embedding"].values], axis=1)
-    return forward.Inputs(daily, torch.tensor(static, dtype=torch.float32), unit)
 
 
 def fit(
@@ -41,25 +28,24 @@ def fit(
     settings: Forward,
     checkpoint: Path | None = None,
 ) -> Weights:
+    names, daily = DAILY[member % len(DAILY)], forward.weather_inputs(basins)
+    if FEED_FLOW in names:
+        daily |= _equation_inputs(basins, embedded)
+    static = np.concatenate([basins["attributes"], embedded["embedding"]], axis=1)
+    inputs = forward.Inputs({name: daily[name] for name in names}, static, embedded["unit"].values)
     flow = without_withheld(basins)["flow"].values
-    given = inputs(basins, embedded, basins["attributes"].values)
-    return forward.fit(
-        given if member % 3 == 0 else _weather(given), flow, member, settings, checkpoint
-    )
+    return forward.fit(inputs, flow, member, settings, checkpoint)
 
 
-def simulate(members: list[Weights], given: forward.Inputs) -> np.ndarray:
-    """(member, basin, time) in mm/day."""
-    equation = (given.unit[:, None] * given.daily[..., WEATHER_INPUTS]).numpy(force=True)
-
-    def flow_of(member: Weights) -> np.ndarray:
-        if len(member["daily_scale.mean"]) > WEATHER_INPUTS:
-            return forward.simulate(member, given)
-        learnt = forward.simulate(member, _weather(given))
-        return learnt + EQUATION_SHARE * (equation - learnt)
-
-    return np.stack(list(map(flow_of, members)))
+def equation_share(daily: list[str]) -> float:
+    return 0 if FEED_FLOW in daily else EQUATION_SHARE
 
 
-def _weather(given: forward.Inputs) -> forward.Inputs:
-    return given._replace(daily=given.daily[..., :WEATHER_INPUTS])
+def _equation_inputs(basins: xr.Dataset, embedded: xr.Dataset) -> dict[str, np.ndarray]:
+    daily = {name: np.empty(basins["flow"].shape, "float32") for name in EQUATION_INPUTS}
+    for i in range(basins.sizes["basin"]):
+        record = basins.isel(basin=i)
+        found = inputs_over(record, EquationFeed(record, embedded.isel(basin=i)))
+        for name, values in daily.items():
+            values[i] = found[name][0]
+    return daily

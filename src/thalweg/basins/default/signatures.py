@@ -1,6 +1,7 @@
 """Numbers that sum up a basin's weather and flow, from a record of any length and with gaps."""
 
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -8,20 +9,28 @@ import xarray as xr
 
 from thalweg.basins.variables import WEATHER
 
-SEASONS = 6  # of two months each
+SEASONS = ["jan_feb", "mar_apr", "may_jun", "jul_aug", "sep_oct", "nov_dec"]
 FLOW_QUANTILES = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]
+RECESSION_QUANTILES = [0.1, 0.5, 0.9]
 WET_DAY = 1.0  # mm
 
+Named = dict[str, np.ndarray]
 
-def signatures(basins: xr.Dataset) -> np.ndarray:
-    """(basin, signature). NaN where a record cannot tell."""
+
+def signatures(basins: xr.Dataset) -> xr.DataArray:
+    """By `basin` and `signature`. NaN where a record cannot tell."""
     series = {name: basins[name].values.astype(float) for name in [*WEATHER, "flow"]}
     days = pd.DatetimeIndex(basins["time"].values)
-    season = (days.month.to_numpy() - 1) * SEASONS // 12
+    season = (days.month.to_numpy() - 1) * len(SEASONS) // 12
     with warnings.catch_warnings(action="ignore"):
-        columns = [*_climate(series, season), *_storms(series["rain"]), *_flow(series, season)]
-        values = np.stack(columns, axis=-1)
-    return np.where(np.isfinite(values), values, np.nan)
+        named = _climate(series, season) | _storms(series["rain"]) | _flow(series, season)
+    values = np.stack(list(named.values()), axis=-1)
+    coordinates = {"basin": basins["basin"].values, "signature": list(named)}
+    return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates)
+
+
+def _each(name: str, labels: Iterable[object], values: Iterable[np.ndarray]) -> Named:
+    return {f"{name}_{label}": value for label, value in zip(labels, values, strict=True)}
 
 
 def _mean(values: np.ndarray, where: np.ndarray | bool = True) -> np.ndarray:
@@ -33,7 +42,7 @@ def _share(condition: np.ndarray, of: np.ndarray) -> np.ndarray:
 
 
 def _by_season(values: np.ndarray, season: np.ndarray) -> np.ndarray:
-    return np.stack([_mean(values[:, season == s]) for s in range(SEASONS)])
+    return np.stack([_mean(values[:, season == s]) for s in range(len(SEASONS))])
 
 
 def _anomaly(values: np.ndarray, season: np.ndarray) -> np.ndarray:
@@ -48,58 +57,88 @@ def _correlation(a: np.ndarray, b: np.ndarray, lag: int = 0) -> np.ndarray:
     return _mean(a * b) / np.sqrt(_mean(a * a) * _mean(b * b))
 
 
-def _climate(series: dict[str, np.ndarray], season: np.ndarray) -> list[np.ndarray]:
-    rain, radiation, tmax, tmin, vapor = (series[name] for name in WEATHER)
-    air, swing = (tmax + tmin) / 2, tmax - tmin
-    columns = []
-    for values in (air, swing, radiation, np.log(vapor)):
+def _climate(series: Named, season: np.ndarray) -> Named:
+    rain, radiation, tmax, tmin = (series[k] for k in ("rain", "radiation", "tmax", "tmin"))
+    air, swing, log_vapor = (tmax + tmin) / 2, tmax - tmin, np.log(series["vapor_pressure"])
+    cycles = {"air": air, "daily_range": swing, "radiation": radiation, "log_vapor": log_vapor}
+    named: Named = {}
+    for name, values in cycles.items():
         seasons, anomaly = _by_season(values, season), _anomaly(values, season)
         level = np.nanmean(seasons, axis=0)
-        columns += [level, *(seasons - level), np.sqrt(_mean(anomaly**2))]
-        columns += [_correlation(anomaly, anomaly, 1), _correlation(anomaly, np.sqrt(rain))]
+        named |= {
+            f"{name}_mean": level,
+            **_each(name, SEASONS, seasons - level),
+            f"{name}_anomaly_sd": np.sqrt(_mean(anomaly**2)),
+            f"{name}_autocorrelation": _correlation(anomaly, anomaly, 1),
+            f"{name}_with_rain": _correlation(anomaly, np.sqrt(rain)),
+        }
     wetness = _by_season(rain, season)
     total, demand = np.nanmean(wetness, axis=0), _mean(radiation * np.maximum(air + 10, 0))
-    # Clear days let through more light at height.
-    clear = np.stack([np.nanquantile(radiation[:, season == s], 0.9, axis=-1) for s in (0, 3, 5)])
-    return [
-        *columns,
-        *(wetness / total),
-        *clear,
-        *(total, np.log(total), demand, demand / total, np.log(demand / total)),
-        *(_mean(rain * (air < limit)) / _mean(rain) for limit in (0, 3)),
-        *(_share(air < 0, air), _correlation(rain, air), _correlation(swing, radiation)),
-    ]
+    return named | {
+        **_each("rain", SEASONS, wetness / total),
+        # Clear days let through more light at height.
+        **{
+            f"clear_sky_{SEASONS[s]}": np.nanquantile(radiation[:, season == s], 0.9, axis=-1)
+            for s in (0, 3, 5)
+        },
+        "rain_mean": total,
+        "log_rain_mean": np.log(total),
+        "demand": demand,
+        "dryness": demand / total,
+        "log_dryness": np.log(demand / total),
+        **{f"rain_share_below_{t}C": _mean(rain * (air < t)) / _mean(rain) for t in (0, 3)},
+        "frost_share": _share(air < 0, air),
+        "rain_with_air": _correlation(rain, air),
+        "daily_range_with_radiation": _correlation(swing, radiation),
+    }
 
 
-def _storms(rain: np.ndarray) -> list[np.ndarray]:
-    mean = _mean(rain)[:, None]
-    columns = [np.sqrt(_mean(rain**2)) / mean[:, 0], _correlation(rain, rain, 1)]
-    for days in (rain < WET_DAY, rain < 3 * WET_DAY, rain >= 5 * mean):
-        share = _share(days, rain)
-        columns += [share, share / _share(days[:, 1:] & ~days[:, :-1], rain[:, 1:])]
-    return columns
+def _storms(rain: np.ndarray) -> Named:
+    mean = _mean(rain)
+    named = {
+        "rain_variation": np.sqrt(_mean(rain**2)) / mean,
+        "rain_autocorrelation": _correlation(rain, rain, 1),
+    }
+    spells = {
+        "dry": rain < WET_DAY,
+        "nearly_dry": rain < 3 * WET_DAY,
+        "storm": rain >= 5 * mean[:, None],
+    }
+    for name, days in spells.items():
+        share, starts = _share(days, rain), _share(days[:, 1:] & ~days[:, :-1], rain[:, 1:])
+        named |= {f"{name}_share": share, f"{name}_spell_days": share / starts}
+    return named
 
 
-def _flow(series: dict[str, np.ndarray], season: np.ndarray) -> list[np.ndarray]:
+def _flow(series: Named, season: np.ndarray) -> Named:
     flow, rain = series["flow"], series["rain"]
     mean = _mean(flow)
     q = flow / mean[:, None]
     log_q, root_q, root_rain = np.log(q + 0.01), np.sqrt(q), np.sqrt(rain)
     change, step = np.diff(log_q), np.diff(root_q, prepend=np.nan)
     receding = np.where((change < 0) & (rain[:, 1:] < WET_DAY), change, np.nan)
+    recessions = -np.nanquantile(receding, RECESSION_QUANTILES, axis=-1)
     high = q[:, 1:] > np.nanmedian(q, axis=-1)[:, None]
     weekly_low = pd.DataFrame(q.T).rolling(11, center=True, min_periods=5).min().to_numpy().T
-    return [
-        *(np.log(mean), np.sqrt(mean), mean / _mean(rain), _mean(rain) - mean),
-        *np.nanquantile(log_q, FLOW_QUANTILES, axis=-1),
-        *np.sqrt(_by_season(q, season)),
-        *_by_season(np.abs(step), season),
-        *(_correlation(log_q, log_q, lag) for lag in (1, 3, 10, 30, 90)),
-        *(_correlation(root_rain, step, lag) for lag in (0, 1, 2, 3)),
-        *(_correlation(step, step, lag) for lag in (1, 2, 3)),
-        *np.log(-np.nanquantile(receding, [0.1, 0.5, 0.9], axis=-1)),
-        *(np.log(-_mean(receding, where)) for where in (high, ~high)),
-        *(np.log(_mean(np.abs(np.diff(q)))), np.log(_mean(q**2)), _mean(weekly_low)),
-        *(_share(change > 0, change), _share(flow == 0, flow), _share(q > 3, q)),
-        _correlation(_anomaly(series["tmax"], season), step, 1),
-    ]
+    return {
+        "log_flow_mean": np.log(mean),
+        "root_flow_mean": np.sqrt(mean),
+        "runoff_ratio": mean / _mean(rain),
+        "rain_less_flow": _mean(rain) - mean,
+        **_each("log_flow", FLOW_QUANTILES, np.nanquantile(log_q, FLOW_QUANTILES, axis=-1)),
+        **_each("root_flow", SEASONS, np.sqrt(_by_season(q, season))),
+        **_each("flow_step", SEASONS, _by_season(np.abs(step), season)),
+        **{f"flow_memory_{n}": _correlation(log_q, log_q, n) for n in (1, 3, 10, 30, 90)},
+        **{f"rain_response_{n}": _correlation(root_rain, step, n) for n in (0, 1, 2, 3)},
+        **{f"step_memory_{n}": _correlation(step, step, n) for n in (1, 2, 3)},
+        **_each("log_recession", RECESSION_QUANTILES, np.log(recessions)),
+        "log_recession_high": np.log(-_mean(receding, high)),
+        "log_recession_low": np.log(-_mean(receding, ~high)),
+        "log_flashiness": np.log(_mean(np.abs(np.diff(q)))),
+        "log_flow_variation": np.log(_mean(q**2)),
+        "base_flow_index": _mean(weekly_low),
+        "rising_share": _share(change > 0, change),
+        "no_flow_share": _share(flow == 0, flow),
+        "high_flow_share": _share(q > 3, q),
+        "melt_response": _correlation(_anomaly(series["tmax"], season), step, 1),
+    }

@@ -2,24 +2,14 @@
 
 import torch
 import xarray as xr
-from pydantic import ImportString
 from torch import Tensor
 
-from thalweg.basins.paper.network import STRIDE, WINDOW, Network, series_of, usable_windows
-from thalweg.basins.paper.settings import Inverse
+from thalweg.basins.paper.network import STRIDE, WINDOW, Network, load, series_of, usable_windows
+from thalweg.basins.settings import Inverse
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
-from thalweg.nn.stochastic import Layer
-from thalweg.nn.training import restore
 
 DECODED_DRAWS = 8
-
-
-def load(weights: Weights, layer: type[Layer], settings: Inverse) -> Network:
-    with seeded(0):
-        network = Network(len(weights["attribute_scale.mean"]), layer, settings)
-    restore(network, weights)
-    return network
 
 
 @torch.no_grad()
@@ -34,26 +24,28 @@ def draws(network: Network, basins: xr.Dataset, count: int) -> list[Tensor]:
 def sample(
     basins: xr.Dataset,
     weights: Weights,
-    layer: ImportString[type[Layer]],
+    model: str,
     samples: int,
     settings: Inverse,
 ) -> xr.Dataset:
     """In the attributes' units: `value`, the mean over windows and draws; `samples`, each one
-    draw on one window; and the deviations over windows (`temporal`) and draws (`epistemic`).
-    `reconstruction` is the deviation over draws of the standardised, decoded series."""
-    network, rows = load(weights, layer, settings), []
-    with seeded(settings.seed):
-        for h in draws(network, basins, samples):
-            z = network.attribute_scale.undo(network.head(h))
-            rows.append(
-                {
-                    "value": z.mean((0, 1)),
-                    "samples": z[range(samples), torch.arange(samples) % z.shape[1]],
-                    "temporal": z.mean(0).std(0, correction=0),
-                    "epistemic": z.double().std(0).mean(0),
-                    "reconstruction": network.decode(h[:DECODED_DRAWS, 0]).double().std(1).mean(),
-                }
-            )
+    draw on one window; and the standard deviations over windows (`temporal`) and draws
+    (`epistemic`). `reconstruction` is that over draws of the standardised, decoded series.
+    A basin's results depend on no other basin."""
+    network, rows = load(weights, model, settings), []
+    for i in range(basins.sizes["basin"]):
+        with seeded(settings.seed):
+            (h,) = draws(network, basins.isel(basin=[i]), samples)
+        z = network.attribute_scale.undo(network.head(h))
+        rows.append(
+            {
+                "value": z.mean((0, 1)),
+                "samples": z[range(samples), torch.arange(samples) % z.shape[1]],
+                "temporal": z.mean(0).std(0, correction=0),
+                "epistemic": z.double().std(0).mean(0),
+                "reconstruction": network.decode(h[:DECODED_DRAWS, 0]).double().std(1).mean(),
+            }
+        )
     dims = [("basin",), ("basin", "attribute"), ("basin", "sample", "attribute")]
     return xr.Dataset(
         {

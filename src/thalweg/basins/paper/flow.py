@@ -1,53 +1,43 @@
 """The paper's forward model: an LSTM on the weather and one source of attributes."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
 import xarray as xr
 
 from thalweg.basins import forward
+from thalweg.basins.gauge import BoundNetwork, Gauge, WeatherFeed
 from thalweg.basins.settings import Forward
-from thalweg.basins.study.splits import Split, held_out
 from thalweg.core.stored import Weights
 
 UNIT = 2.0  # mm/day for every basin: a basin's own would tell the network of its flow
 
 
-def static_inputs(
-    basins: xr.Dataset,
-    source: str,
-    estimates: xr.Dataset | None = None,
-    embedded: xr.Dataset | None = None,
-    draw: int | None = None,
-) -> np.ndarray:
-    """(basin, input): "observed" attributes, "none", or an inverse model's `estimates`, of which
-    `draw` picks a sample. The default inverse model adds its embedding."""
-    if estimates is None:
-        return basins["attributes"].values * (source == "observed")
-    values = estimates["value"] if draw is None else estimates["samples"].isel(sample=draw)
-    return np.concatenate([values, *([embedded["embedding"]] if embedded else [])], axis=1)
-
-
-def inputs(basins: xr.Dataset, static: np.ndarray) -> forward.Inputs:
-    daily = forward.weather_inputs(basins)
-    units = torch.full((len(daily),), UNIT)
-    return forward.Inputs(daily, torch.tensor(static, dtype=torch.float32), units)
+def static_inputs(estimates: xr.Dataset, draws: int) -> np.ndarray:
+    """(basin, draw, attribute): the estimate, and then `draws` of its samples."""
+    samples = estimates["samples"].transpose("basin", "sample", ...).values[:, :draws]
+    return np.concatenate([estimates["value"].values[:, None], samples], axis=1)
 
 
 def fit(
     basins: xr.Dataset,
-    source: str,
-    split: Split,
+    static: np.ndarray,
     member: int,
     settings: Forward,
-    estimates: xr.Dataset | None = None,
-    embedded: xr.Dataset | None = None,
     checkpoint: Path | None = None,
 ) -> Weights:
-    rows = ~held_out(basins.sizes["basin"], split)
-    static, basins = (
-        static_inputs(basins, source, estimates, embedded)[rows],
-        basins.isel(basin=rows),
-    )
-    return forward.fit(inputs(basins, static), basins["flow"].values, member, settings, checkpoint)
+    """`static` is (basin, input)."""
+    inputs = forward.Inputs(forward.weather_inputs(basins), static, np.full(len(static), UNIT))
+    return forward.fit(inputs, basins["flow"].values, member, settings, checkpoint)
+
+
+def bind(
+    basins: xr.Dataset, members: list[Weights], statics: list[np.ndarray], daily: list[str]
+) -> Iterator[Gauge]:
+    """Each member has its own `statics`, by (basin, draw, input)."""
+    networks = list(map(forward.load, members))
+    for i in range(basins.sizes["basin"]):
+        pairs = zip(networks, statics, strict=True)
+        bound = [BoundNetwork(network, daily, static[i]) for network, static in pairs]
+        yield Gauge(basins.isel(basin=i), WeatherFeed(), bound, UNIT)

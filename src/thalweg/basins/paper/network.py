@@ -9,11 +9,15 @@ import torch
 import xarray as xr
 from torch import Tensor, nn
 
-from thalweg.basins.paper.settings import Inverse
+from thalweg.basins.settings import Inverse
 from thalweg.basins.variables import WEATHER
+from thalweg.core import registry
 from thalweg.core.errors import InputError
-from thalweg.nn.sequence import LSTM, Standardise
+from thalweg.core.stored import Weights
+from thalweg.nn import stochastic
+from thalweg.nn.sequence import LSTM, Standardise, seeded
 from thalweg.nn.stochastic import Layer
+from thalweg.nn.training import restore
 
 WINDOW = 365
 STRIDE = WINDOW // 2
@@ -43,6 +47,20 @@ class Network(nn.Module):
 
     def decode(self, h: Tensor) -> Tensor:
         return self.rebuild(self.decoder(h.expand(WINDOW, -1, -1))[0])
+
+
+def layer_of(model: str) -> type[Layer]:
+    options = registry.entry("basins", model).options
+    return (
+        layer_of(options["after"]) if "after" in options else getattr(stochastic, options["layer"])
+    )
+
+
+def load(weights: Weights, model: str, settings: Inverse) -> Network:
+    with seeded(0):
+        network = Network(len(weights["attribute_scale.mean"]), layer_of(model), settings)
+    restore(network, weights)
+    return network
 
 
 def series_of(basins: xr.Dataset) -> Tensor:

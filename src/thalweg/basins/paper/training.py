@@ -4,16 +4,20 @@ from pathlib import Path
 
 import torch
 import xarray as xr
-from pydantic import ImportString
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from thalweg.basins.paper.network import STRIDE, WINDOW, Network, series_of, usable_windows
-from thalweg.basins.paper.settings import Inverse, LossWeights
-from thalweg.basins.study.splits import Split, known
+from thalweg.basins.paper.network import (
+    STRIDE,
+    WINDOW,
+    Network,
+    layer_of,
+    series_of,
+    usable_windows,
+)
+from thalweg.basins.settings import Inverse, LossWeights
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
-from thalweg.nn.stochastic import Layer
 from thalweg.nn.training import export, train
 
 WEIGHT_DECAY = 0.02
@@ -21,20 +25,18 @@ WEIGHT_DECAY = 0.02
 
 def fit(
     basins: xr.Dataset,
-    loss_weights: dict[str, float],
-    layer: ImportString[type[Layer]],
-    split: Split,
+    model: str,
+    loss_weights: LossWeights,
     run: int,
     settings: Inverse,
     checkpoint: Path | None = None,
 ) -> Weights:
-    basins = known(basins, split)
     with seeded(settings.seed, run):
-        network = Network(basins.sizes["attribute"], layer, settings)
+        network = Network(basins.sizes["attribute"], layer_of(model), settings)
     network.series_scale.fit(series_of(basins))
     network.attribute_scale.fit(torch.tensor(basins["attributes"].values, dtype=torch.float32))
     emphasis = torch.ones(basins.sizes["attribute"])
-    optimise(network, basins, LossWeights(**loss_weights), emphasis, run, settings, checkpoint)
+    optimise(network, basins, loss_weights, emphasis, run, settings, checkpoint)
     return export(network)
 
 

@@ -1,36 +1,37 @@
-"""Tunes the loss weights on training basins alone."""
+"""Tunes the inverse model's loss weights on the basins that it is fitted to."""
 
 import numpy as np
 import optuna
 import xarray as xr
 
-from thalweg.basins.paper.attributes import sample
-from thalweg.basins.paper.settings import Inverse, LossWeights
-from thalweg.basins.paper.training import fit
-from thalweg.basins.study.splits import held_out
-from thalweg.nn.stochastic import Layer
+from thalweg.basins.paper import attributes, training
+from thalweg.basins.settings import Inverse, LossWeights, Tuning
+from thalweg.core.progress import progress
 from thalweg.uq.scores import mse
 
 RANGES = {"reconstruction": (0.01, 10), "contrastive": (0.01, 10), "inverse": (1, 100)}
-PUBLISHED = LossWeights().model_dump()
+TUNED = "kgssl"
+EVERY = 4  # one basin in so many validates
 
 
-def tune(basins: xr.Dataset, trials: int, settings: Inverse) -> dict[str, float]:
-    """The weights under which KGSSL best estimates every fourth of the basins that neither split
-    holds out."""
-    count = basins.sizes["basin"]
-    basins = basins.isel(basin=~held_out(count, "unseen") & ~held_out(count, "west"))
-    validation = basins.isel(basin=held_out(basins.sizes["basin"], "unseen"))
+def tune(basins: xr.Dataset, tuning: Tuning, settings: Inverse) -> LossWeights:
+    """The weights under which KGSSL best estimates basins that it did not train on. The first
+    trial has the published weights."""
+    validates = np.arange(basins.sizes["basin"]) % EVERY == EVERY - 1
+    rest, validation = basins.isel(basin=~validates), basins.isel(basin=validates)
+    brief = settings.model_copy(update={"steps": tuning.steps})
 
     def error(trial: optuna.Trial) -> float:
         tried = {name: trial.suggest_float(name, *span, log=True) for name, span in RANGES.items()}
-        weights = fit(basins, tried, Layer, "unseen", 0, settings)
-        estimates = sample(validation, weights, Layer, 2, settings)["value"].values
+        weights = training.fit(rest, TUNED, LossWeights(**tried), 0, brief)
+        estimates = attributes.sample(validation, weights, TUNED, 2, brief)["value"].values
         scale = weights["attribute_scale.deviation"]
         return float(np.nan_to_num(mse(estimates / scale, validation["attributes"].values / scale)))
 
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
     sampler = optuna.samplers.TPESampler(n_startup_trials=4, seed=settings.seed)
-    study = optuna.create_study(sampler=sampler, study_name="loss weights")
-    study.enqueue_trial(PUBLISHED)
-    study.optimize(error, trials)
-    return study.best_params
+    study = optuna.create_study(sampler=sampler)
+    study.enqueue_trial(LossWeights().model_dump())
+    for _ in progress(range(tuning.trials), "Tuning the loss weights"):
+        study.optimize(error, 1)
+    return LossWeights(**study.best_params)

@@ -4,14 +4,12 @@ from pathlib import Path
 
 import torch
 import xarray as xr
-from pydantic import ImportString
 from torch import Tensor
 
-from thalweg.basins.paper.attributes import draws, load
-from thalweg.basins.paper.network import Network
-from thalweg.basins.paper.settings import Inverse, LossWeights
+from thalweg.basins.paper.attributes import draws
+from thalweg.basins.paper.network import Network, load
 from thalweg.basins.paper.training import optimise
-from thalweg.basins.study.splits import Split, known
+from thalweg.basins.settings import Inverse, LossWeights
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
@@ -25,14 +23,13 @@ FURTHER_RATE = 0.2  # of its learning rate
 def fit(
     basins: xr.Dataset,
     weights: Weights,
-    loss_weights: dict[str, float],
-    layer: ImportString[type[Layer]],
-    split: Split,
+    model: str,
+    loss_weights: LossWeights,
     run: int,
     settings: Inverse,
     checkpoint: Path | None = None,
 ) -> Weights:
-    basins, network = known(basins, split), load(weights, layer, settings)
+    network = load(weights, model, settings)
     with seeded(settings.seed, run):
         emphasis = emphasis_from(_covariance(network, basins))
     further = settings.model_copy(
@@ -41,7 +38,7 @@ def fit(
             "learning_rate": FURTHER_RATE * settings.learning_rate,
         }
     )
-    optimise(network, basins, LossWeights(**loss_weights), emphasis, run, further, checkpoint)
+    optimise(network, basins, loss_weights, emphasis, run, further, checkpoint)
     return export(network)
 
 

@@ -7,23 +7,27 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thalweg.basins.variables import SOURCES
+from thalweg.core.registry import MODELS
 from thalweg.report.hydrograph import around_peak, draw_hydrograph
 from thalweg.report.names import label
 from thalweg.report.style import COLOURS, panels, styled
 
-PUBLISHED = ["bim", "vae", "concrete_dropout"]
+# KGSSL draws nothing, and UBL only trains another model on.
+PUBLISHED = [m.name for m in MODELS if m.study == "basins" and "layer" in m.options]
+PUBLISHED.remove("kgssl")
 SAMPLING = [*PUBLISHED, "thalweg"]
 SHOWN_DAYS = 120
-SPREAD = "Deviation (in the known basins')"
+SPREAD = "Standard deviation (in the known basins')"
 
 
 @styled
-def figures(unseen: xr.Dataset, flow_unseen: xr.Dataset) -> dict[str, Figure]:
+def figures(unseen: xr.Dataset, flow_unseen: xr.Dataset, source: str) -> dict[str, Figure]:
     scores = pd.DataFrame(unseen["score"].to_pandas())
+    spread = pd.DataFrame(unseen["spread"].sel(model=SAMPLING).to_pandas())
     return {
         "hydrographs": _hydrographs(flow_unseen),
         "calibration": _calibration(scores.loc[SAMPLING]),
-        "sources": _sources(pd.DataFrame(unseen["spread"].sel(model=SAMPLING).to_pandas())),
+        "sources": _sources(spread, SOURCES if source == "camels" else {}),
         "uncertainty": _uncertainty(scores),
     }
 
@@ -44,8 +48,8 @@ def _hydrographs(flows: xr.Dataset) -> Figure:
 def _calibration(scores: pd.DataFrame) -> Figure:
     headings = {
         "calibration_error": "Calibration error (RMS share)",
-        "dispersion": "Dispersion (variation of the deviations)",
-        "sharpness": "Sharpness (RMS deviation)",
+        "dispersion": "Dispersion (variation of the spreads)",
+        "sharpness": "Sharpness (RMS spread)",
     }
     figure, axes = panels(1, len(headings), size=(3.3, 2.4), sharey=True)
     for ax, (metric, heading) in zip(axes.flat, headings.items(), strict=True):
@@ -55,9 +59,9 @@ def _calibration(scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _sources(spread: pd.DataFrame) -> Figure:
-    """Attributes that are not CAMELS's stand for themselves."""
-    source_of = {name: source for source, names in SOURCES.items() for name in names}
+def _sources(spread: pd.DataFrame, sources: dict[str, list[str]]) -> Figure:
+    """Attributes without a known source stand for themselves."""
+    source_of = {name: source for source, names in sources.items() for name in names}
     figure, axes = panels(1, 1, size=(8, 3.4))
     _grouped_bars(axes[0, 0], spread.T.groupby(lambda name: source_of.get(name, name)).mean().T)
     axes[0, 0].set_title("Uncertainty of the estimates, by the source of the attribute")

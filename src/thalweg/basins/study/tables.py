@@ -6,7 +6,6 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.basins.study import claims
-from thalweg.basins.variables import ATTRIBUTES
 from thalweg.report import overview
 from thalweg.report.metrics import plain
 from thalweg.report.names import as_text, label
@@ -41,15 +40,16 @@ OVERVIEW = {
 
 
 def tables(
-    unseen: xr.Dataset, west: xr.Dataset, flow: xr.Dataset, flow_unseen: xr.Dataset
+    unseen: xr.Dataset, west: xr.Dataset, flow: xr.Dataset, flow_unseen: xr.Dataset, source: str
 ) -> dict[str, Any]:
+    """Published figures stand only beside the basins that they are about."""
     data = {"attributes": unseen, "attributes_west": west, "flow": flow, "flow_unseen": flow_unseen}
     named = {name: pd.DataFrame(scored["score"].to_pandas()) for name, scored in data.items()}
     table_1 = _formatted(
         {"unseen": named["attributes"], "west": named["attributes_west"]}, ATTRIBUTE_COLUMNS
     )
     table_2 = _formatted({"unseen": named["flow_unseen"], "all": named["flow"]}, FLOW_COLUMNS)
-    is_camels = list(unseen["attribute"].values) == ATTRIBUTES
+    is_camels = source == "camels"
     if is_camels:
         for model, values in PUBLISHED.items():
             table_2.loc[len(table_2)] = ["all", model, *values, "", "", ""]
