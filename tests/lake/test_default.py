@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 from lake.small import small_model
@@ -84,6 +85,16 @@ def test_a_record_that_starts_in_summer_starts_stratified_and_less_sure():
     sure = model.with_errors(run, 0, 0)
     wider = ((short["upper"] - short["lower"]) - (sure["upper"] - sure["lower"])).mean("depth")
     assert wider[:10].mean() > 0.03 and abs(wider[-200:]).mean() < 0.003
+
+
+def test_the_spread_of_a_start_is_about_as_large_as_its_error():
+    model, weather = small_model("thalweg_no_glm")
+    days = weather.indexes["time"]
+    whole = model.advance(model.start(days[0], 1), weather)[1]["temperature"][0]
+    starts = [model.advance(model.start(d, 3), weather.sel(time=[d]))[1] for d in days[380::40]]
+    first = xr.concat(starts, "time")["temperature"]
+    error, spread = (first[0] - whole) ** 2, (first[1:] - first[0]) ** 2
+    assert 0.6 < (spread.mean() / error.mean()) ** 0.5 < 1.6
 
 
 def test_the_usual_state_has_ice_in_late_winter_and_none_in_summer():

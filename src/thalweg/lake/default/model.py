@@ -31,6 +31,7 @@ TRUST = 0.5  # in the columns' correction: a few held-out years flatter whatever
 SHARPNESS = 4  # a model with twice the other's error gets a sixteenth of its weight
 ITERATIONS, FOLD_ITERATIONS = 25, 10
 AIR_FADING = 0.7  # the share of the air's swing that a first guess loses from surface to bed
+USUAL_START_SPREAD = 3.0  # °C, for a file that does not have its own
 FORGOTTEN = 1e-6  # a member this near to the first one has forgotten its start
 
 
@@ -50,6 +51,7 @@ class Profiler:
     noise: noise.Noise
     held_out_rmse: float
     needs_process: bool
+    start_spread: float  # °C of air temperature in the spin-up, for one standard deviation
     dimming: float | None = 0.0  # None in a file of format 1; see `for_record`
 
     def for_record(self, days: pd.Index) -> Self:
@@ -62,11 +64,13 @@ class Profiler:
     def start(self, when: pd.Timestamp, members: int) -> State:
         """After a spin-up in usual weather; for the other members, in a colder or warmer season."""
         columns, recent = [], []
-        for warmer in self.physical.season_spread(list(self.climate)) * member_scores(members):
-            weather = usual_before(self.climate, when, SPIN_UP, warmer)
+        season_spread = self.physical.season_spread(list(self.climate))
+        for score in member_scores(members):
+            weather = usual_before(self.climate, when, SPIN_UP, score * self.start_spread)
             column = WaterColumn(weather, self.climate, self.depths[-1], self.dimming or 0)
             columns.append([column.run(x)[0] for x in self.columns])
-            recent.append(recent_weather(weather, self.climate))
+            season = usual_before(self.climate, when, SPIN_UP, score * season_spread)
+            recent.append(recent_weather(season, self.climate))
         return _state(columns, recent).assign_coords(next=when)
 
     def advance(self, state: State, weather: xr.Dataset) -> tuple[State, xr.Dataset]:
@@ -130,6 +134,7 @@ class Profiler:
             "columns": self.columns,
             "empirical_share": self.empirical_share,
             "held_out_rmse": self.held_out_rmse,
+            "start_spread": self.start_spread,
             "dimming": self.dimming,
             **{f"climate.{name}": values for name, values in self.climate.items()},
             **{f"physical.{k}": v for k, v in self.physical._asdict().items()},
@@ -155,6 +160,7 @@ class Profiler:
             noise.Noise(**part("noise.")),
             float(arrays["held_out_rmse"]),
             needs_process,
+            float(arrays.get("start_spread", USUAL_START_SPREAD)),
             float(arrays["dimming"]) if "dimming" in arrays else None,
         )
 
@@ -221,7 +227,16 @@ def _fit_run(
     remainder = noise.fit(held_out, days, depths, by_cast).for_few_years(len(columns))
     rmse = by_cast.rmse(by_cast.picker(depths)(held_out))
     return Profiler(
-        depths, climate, columns, corrector, empirical, share, remainder, rmse, process is not None
+        depths,
+        climate,
+        columns,
+        corrector,
+        empirical,
+        share,
+        remainder,
+        rmse,
+        process is not None,
+        calibration.start_spread(overall),
     )
 
 

@@ -17,6 +17,8 @@ APEX = 1.05  # times the depth: where the area would shrink to nothing
 DIFFERENCE = 0.005  # spreads; wide enough to step over the kinks where mixing reaches a new layer
 TOLERANCE = 1e-3  # the relative gain at which a calibration stops
 SPIN_UP = 240  # days of usual weather before a record
+STARTS = 16  # days of a record on which the usual start is tried
+TRIED = 2.0  # °C by which those starts are made colder and warmer
 LIMIT = 4  # spreads that a parameter may lie from its usual value
 PRIOR_WEIGHT = 1.0  # of a parameter one spread from its usual value, in profiles 1 °C off
 
@@ -148,9 +150,25 @@ class Calibration:
     def __init__(self, weather: pd.DataFrame, climate: pd.DataFrame, depth: float) -> None:
         self.spin_up = WaterColumn(usual_before(climate, weather.index[0], SPIN_UP), climate, depth)
         self.record = WaterColumn(weather, climate, depth)
+        self.days, self.climate = weather.index, climate
 
     def profiles(self, x: np.ndarray) -> np.ndarray:
         return self.record.run(x, self.spin_up.run(x)[0])[1]
+
+    def start_spread(self, x: np.ndarray) -> float:
+        """The °C by which a spin-up must be colder or warmer to end as far from the usual state as
+        the column does under the real weather."""
+        days = np.linspace(0, len(self.days) - 1, STARTS + 1).astype(int)[1:]
+
+        def starts(warmer: float) -> np.ndarray:
+            weathers = (usual_before(self.climate, day, SPIN_UP, warmer) for day in self.days[days])
+            columns = (WaterColumn(w, self.climate, self.record.depth) for w in weathers)
+            return np.array([column.run(x)[0].water for column in columns])
+
+        usual = starts(0)
+        real = np.square(self.profiles(x)[days - 1] - usual).mean() ** 0.5
+        tried = np.square([starts(-TRIED) - usual, starts(TRIED) - usual]).mean() ** 0.5
+        return float(TRIED * real / tried)
 
     def fit(self, casts: Casts, start: np.ndarray, iterations: int) -> np.ndarray:
         """Least squares on the observations, each date counting the same."""
