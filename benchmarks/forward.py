@@ -9,10 +9,11 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import CAMELS, ask_peer, timed
-from thalweg.basins import forward
-from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default import flow as default_flow
 from thalweg.basins.default.embedding import embed
-from thalweg.basins.paper import flow as plain
+from thalweg.basins.default.model import assemble, bind_known
+from thalweg.basins.forward import WEATHER_INPUTS
+from thalweg.basins.paper import flow as paper_flow
 from thalweg.basins.settings import Forward
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.nn.memory import keep_freed_memory
@@ -47,8 +48,8 @@ def measure():
     for name, model in {"thalweg's LSTM alone": lstm, "A default member": member}.items():
         tried = []
         for steps in STEPS:
-            simulate, seconds = timed(model, training, Forward(units=UNITS, steps=steps))
-            tried.append([steps, seconds, skill(simulate(whole))])
+            bind, seconds = timed(model, training, Forward(units=UNITS, steps=steps))
+            tried.append([steps, seconds, skill([gauge.simulated() for gauge in bind(whole)])])
             if tried[-1][-1] >= goal:
                 break
         rows[name] = max(tried, key=lambda row: row[-1])
@@ -56,12 +57,14 @@ def measure():
 
 
 def lstm(training, settings):
-    weights = plain.fit(training, "observed", "all", 0, settings)
-    return lambda days: forward.simulate(weights, plain.inputs(days, days["attributes"].values))
+    static = training["attributes"].values
+    weights = paper_flow.fit(training, static, 0, settings)
+    return lambda days: paper_flow.bind(days, [weights], [static[:, None]], WEATHER_INPUTS)
 
 
 def member(training, settings):
     embedded = embed(training)
-    members = [hybrid.fit(training, embedded, 0, settings)]
-    attributes = training["attributes"].values
-    return lambda days: hybrid.simulate(members, hybrid.inputs(days, embedded, attributes))[0]
+    members = [default_flow.fit(training, embedded, 0, settings)]
+    return lambda days: bind_known(
+        assemble(training, "thalweg", embedded, {}, members), days, embedded
+    )

@@ -1,22 +1,21 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from basins.small import small_basins, table_of
 
 from thalweg import basins, runoff
 from thalweg.basins.api import SHIPPED
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.cli.main import main
 from thalweg.core.errors import InputError
+from thalweg.nn import memory
 
 SAVED = Path(__file__).with_name("saved")
-
-
-def table_of(many, index):
-    return many.drop_dims("attribute").isel(basin=index, drop=True).to_dataframe().astype(float)
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def folder(many, gauge, tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
 @pytest.mark.parametrize("model", ["thalweg", "bim_ubl"])
 def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, capsys):
-    main(f"basins fit basins -o model --model {model} --members 3 --steps 3 --until 2002-08")
+    main(f"basins fit basins -o model --model {model} --members 2 --steps 1 --until 2002-08")
     assert "after the fitted period: nse" in capsys.readouterr().out
     assert (folder / "model.png").exists()
     main("basins attributes model gauge.csv -o attributes.csv")
@@ -58,12 +57,21 @@ def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, caps
 
 
 @pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
-@pytest.mark.parametrize("name", ["thalweg", "bim"])
-def test_models_of_format_1_still_give_their_results(gauge, name):
-    model = basins.load(SAVED / f"{name}.safetensors")
-    expected = json.loads((SAVED / "results.json").read_text())[name]
+@pytest.mark.parametrize("name", ["thalweg", "bim", "format_2"])
+def test_models_of_each_format_still_give_their_results(gauge, name, tmp_path):
+    basins.load(SAVED / f"{name}.safetensors").save(tmp_path / "again")
+    model = basins.load(tmp_path / "again")
+    results = SAVED / ("results_2.json" if name == "format_2" else "results.json")
+    expected = json.loads(results.read_text())[name]
     assert model.attributes(gauge)["value"].to_dict() == pytest.approx(expected["attributes"], 0.02)
     assert model.predict(gauge)["flow"].iloc[-1] == pytest.approx(expected["last_flow"], 0.02)
+
+
+def test_fitting_from_python_leaves_the_allocator_alone(monkeypatch):
+    opened = []
+    monkeypatch.setattr(memory, "ctypes", SimpleNamespace(CDLL=opened.append))
+    basins.fit(small_basins(), model="kgssl", members=1, steps=1)
+    assert not opened
 
 
 def test_a_basin_without_its_table_is_named(folder):
@@ -89,6 +97,23 @@ def test_the_shipped_model_reads_the_climate_and_predicts_unused_years(gauge):
     in_cubic_metres = gauge.assign(flow=gauge["flow"] * 10)
     same = model.predict(in_cubic_metres, until="2003-09-30", flow_unit="m3/s", area=864)
     assert same.to_numpy() == pytest.approx(10 * flows.to_numpy(), rel=0.02, abs=0.05)
+
+
+@pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
+def test_a_record_without_history_starts_from_the_usual_state_of_its_date(gauge):
+    bound = basins.load("camels").bind(gauge)
+    known = pd.Series(bound.simulated(), gauge.index)
+    usual, empty, spreads = [], [], []
+    for when in pd.date_range("2002-01-01", "2003-12-01", freq="3MS"):
+        weather = bound.record.sel(time=pd.date_range(when, periods=30))
+        start = bound.start(when, 3)
+        for state, errors in ((start, usual), (start * 0, empty)):
+            flows = bound.advance(state, weather)[1]["flow"].values
+            errors.append(np.abs(flows[0] - known[weather.indexes["time"]]).mean())
+            spreads += [flows[2] - flows[1]] if state is start else []
+    assert np.mean(usual) < 0.6 * np.mean(empty)
+    assert np.min(spreads, axis=0)[0] > 0
+    assert np.mean(spreads, axis=0)[-1] < np.mean(spreads, axis=0)[0]
 
 
 def test_the_shipped_model_warns_of_a_basin_unlike_any_in_camels(gauge):

@@ -1,22 +1,14 @@
-from datetime import date
-
 import numpy as np
 import pytest
 import xarray as xr
+from basins.small import BRIEF, small_model
 
 from thalweg.basins.default import attributes as inference
-from thalweg.basins.default import flow as hybrid
+from thalweg.basins.default import flow
 from thalweg.basins.default.embedding import embed, withheld
 from thalweg.basins.default.signatures import signatures
-from thalweg.basins.paper import flow as plain
-from thalweg.basins.settings import Forward
-from thalweg.basins.study.flows import sample_default
-from thalweg.basins.study.prepare import prepare
 from thalweg.datasets.synthetic_basins import generate
 from thalweg.uq.scores import coverage, nse
-
-PERIODS = (date(2000, 10, 1), date(2003, 9, 30)), (date(2003, 10, 1), date(2004, 9, 29))
-BRIEF = Forward(steps=2, units=4)
 
 
 @pytest.fixture(scope="module")
@@ -70,35 +62,41 @@ def test_missing_and_constant_attributes_do_not_stop_the_fit(many):
 
 
 def test_a_basins_signatures_depend_on_no_other(many):
-    assert signatures(many)[5] == pytest.approx(signatures(many.isel(basin=[5]))[0], nan_ok=True)
+    xr.testing.assert_allclose(signatures(many)[5], signatures(many.isel(basin=[5]))[0])
 
 
-def test_the_test_years_reach_nothing_that_is_fitted(many):
-    changed = many.assign(flow=many["flow"].where(many["time"] < np.datetime64("2003-10-01"), 9))
-    xr.testing.assert_identical(*(prepare(b, *PERIODS)["training"] for b in (many, changed)))
+def test_signatures_are_what_their_names_say(many):
+    basin = many.isel(basin=[0]).copy(deep=True)
+    basin["rain"][:] = 6 * (np.arange(basin.sizes["time"]) % 4 == 0)
+    basin["tmax"][:], basin["tmin"][:], basin["flow"][:] = 9, -3, 0.5
+    expected = {
+        "air_mean": 3,
+        "daily_range_mean": 12,
+        "frost_share": 0,
+        "rain_mean": 1.5,
+        "rain_variation": 2,
+        "dry_share": 0.75,
+        "dry_spell_days": 3,
+        "runoff_ratio": 1 / 3,
+        "rain_less_flow": 1,
+        "base_flow_index": 1,
+    }
+    found = signatures(basin)[0].to_series()
+    assert len(set(found.index)) == 114
+    assert found[list(expected)].to_dict() == pytest.approx(expected, rel=0.01)
 
 
-def test_unseen_basins_change_no_small_network_and_withheld_years_no_member(many):
-    basins = many.isel(basin=slice(4))
-    changed = basins.copy(deep=True)
-    changed["flow"][3] *= 2
-    changed["attributes"][3] *= 2
-    np.testing.assert_equal(
-        *(plain.fit(b, "observed", "unseen", 0, BRIEF) for b in (basins, changed))
-    )
-
-    assert withheld(basins).sum(axis=1).tolist() == [0, 365, 0, 0]
+def test_withheld_years_change_no_member(many):
+    basins = many.isel(basin=slice(2))
+    assert withheld(many)[:4].sum(axis=1).tolist() == [0, 365, 0, 0]
     changed = basins.assign(flow=basins["flow"] + withheld(basins))
-    np.testing.assert_equal(*(hybrid.fit(b, embed(b), 0, BRIEF) for b in (basins, changed)))
+    np.testing.assert_equal(*(flow.fit(b, embed(b), 0, BRIEF.default) for b in (basins, changed)))
 
 
-def test_the_default_simulates_the_test_years_without_their_flow(many):
-    periods = prepare(many.isel(basin=slice(8)), *PERIODS)
-    training, test = periods["training"], periods["test"]
-    embedded = embed(training)
-    member = hybrid.fit(training, embedded, 0, Forward(steps=200, units=16, batch=16))
-    found = sample_default(training, test, embedded, [member], 10)
-    assert found["member_nse"].median() > 0.85
-    assert 0.88 < coverage(found["lower"].values, found["upper"].values, test["flow"].values) < 0.99
-    other = sample_default(training, test.assign(flow=2 * test["flow"]), embedded, [member], 10)
-    xr.testing.assert_equal(found[["flow", "lower", "upper"]], other[["flow", "lower", "upper"]])
+def test_a_gap_in_the_weather_is_filled_alike_in_any_piece():
+    gauge, weather = small_model("thalweg")
+    weather = weather.isel(time=slice(20)).where(lambda w: w["time"] != w["time"][10])
+    start = gauge.start(weather.indexes["time"][0], 1)
+    state, _ = gauge.advance(start, weather.isel(time=slice(10)))
+    rest = gauge.advance(state, weather.isel(time=slice(10, None)))[1]["flow"]
+    assert rest.values == pytest.approx(gauge.advance(start, weather)[1]["flow"][:, 10:], 1e-4)

@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from basins.small import BRIEF
 from pretend_gpu import PretendGpu
 
 from thalweg import basins, lake
-from thalweg.basins import forward
+from thalweg.basins.forward import WEATHER_INPUTS
 from thalweg.basins.paper import flow as plain
 from thalweg.basins.settings import Forward
 from thalweg.cli.main import main
@@ -46,7 +47,7 @@ def test_the_stand_in_refuses_what_a_gpu_would():
 def test_basins_trained_on_a_gpu_give_the_same_flow_on_the_cpu(gpu, many, kind, tmp_path):
     gauge = many.drop_dims("attribute").isel(basin=0, drop=True).to_dataframe()
     with gpu():
-        model = basins.fit(many, model=kind, members=1, steps=2)
+        model = basins.fit(many, model=kind, settings=BRIEF)
         there = model.predict(gauge)["flow"]
     model.save(tmp_path / "model")
     here = basins.load(tmp_path / "model").predict(gauge)["flow"]
@@ -72,7 +73,7 @@ def test_a_training_on_a_gpu_resumes_to_the_same_bytes(gpu, many, tmp_path, monk
 
     def fit(checkpoint=None):
         with gpu():
-            return plain.fit(many, "observed", "all", 0, settings, checkpoint=checkpoint)
+            return plain.fit(many, many["attributes"].values, 0, settings, checkpoint)
 
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         schedule = training._one_cycle
@@ -85,9 +86,10 @@ def test_a_training_on_a_gpu_resumes_to_the_same_bytes(gpu, many, tmp_path, monk
 @needs_gpu
 def test_half_precision_learns_as_well_as_single(many):
     def error():
-        inputs = plain.inputs(many, many["attributes"].values)
-        weights = forward.fit(inputs, many["flow"].values, 0, Forward(units=16, steps=200))
-        return np.square(forward.simulate(weights, inputs) - many["flow"].values).mean()
+        static = many["attributes"].values
+        weights = plain.fit(many, static, 0, Forward(units=16, steps=200))
+        gauges = plain.bind(many, [weights], [static[:, None]], WEATHER_INPUTS)
+        return np.square([gauge.simulated() for gauge in gauges] - many["flow"].values).mean()
 
     with on_device("cuda"):
         in_half = error()

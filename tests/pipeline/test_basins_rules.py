@@ -1,10 +1,14 @@
 """The basins study through the same mechanism."""
 
+import pytest
+from basins.small import small_basins, table_of
+
 from thalweg import basins
 
 VARIANTS = {"kgssl", "bim", "vae", "concrete_dropout", "thalweg"}
 
 
+@pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
 def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     project.run("snakemake basins")
     metrics = project.metrics("basins")
@@ -15,7 +19,11 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
         "flow_unseen": VARIANTS | {"observed", "none"},
     }
     assert metrics["attributes"]["thalweg"]["mse"] < metrics["attributes"]["bim"]["mse"]
-    assert basins.load(project.path / "results/models/basins/exported.safetensors").members
+    models = project.path / "results/models/basins"
+    whole = [f for f in models.rglob("*.safetensors") if not f.is_relative_to(models / "parts")]
+    assert {basins.load(file).fitted.contents.kind for file in whole} == VARIANTS
+    for file in whole:
+        assert basins.load(file).predict(table_of(small_basins(), 0)).notna().all(axis=None)
 
     project.set("basins.samples", 6)
     assert "basins_train_default" not in project.plan("basins")

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from thalweg.basins.settings import Inverse
 from thalweg.core import registry, stored
@@ -15,6 +15,7 @@ from thalweg.core.stored import Weights
 
 STUDY = "basins"
 NAMES_IN_FORMAT_1 = Path(__file__).with_name("format_1.json")
+DRAWS_IN_FORMAT_1 = 5
 
 
 class Contents(Settings):
@@ -28,21 +29,12 @@ class Contents(Settings):
     attributes: list[str]
     signatures: list[str] = []
     embedding: list[str] = []
-    daily: list[list[str]] = Field(min_length=1)
+    daily: list[list[str]] = []
     widening: float = 1
     inverse: Inverse | None = None
     inverses: int = Field(1, ge=1)
     draws: int = Field(0, ge=0)
     scores: dict[str, float] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _migrated(cls, saved: Any, info: ValidationInfo) -> Any:
-        """Format 1 knew its inputs by their places alone."""
-        if (info.context or {}).get("format") != 1:
-            return saved
-        names = json.loads(NAMES_IN_FORMAT_1.read_bytes())
-        return saved | names["paper" if saved.get("inverse") else "default"]
 
     @field_validator("kind")
     @classmethod
@@ -74,4 +66,15 @@ class Fitted:
 
 def load(path: Path) -> Fitted:
     contents, networks = stored.load_weights(path, STUDY, Contents)
-    return Fitted(contents, networks[: contents.inverses], networks[contents.inverses :])
+    fitted = Fitted(contents, networks[: contents.inverses], networks[contents.inverses :])
+    return fitted if contents.daily else _named(fitted)
+
+
+def _named(fitted: Fitted) -> Fitted:
+    """Format 1 knew its inputs by their places alone, and a network took the first so many."""
+    names = json.loads(NAMES_IN_FORMAT_1.read_bytes())
+    daily = [names["daily"][: len(member["daily_scale.mean"])] for member in fitted.members]
+    if fitted.contents.inverse:
+        return fitted.with_contents(daily=daily[:1], draws=DRAWS_IN_FORMAT_1)
+    embedding = names["parameters"] + names["signatures"]
+    return fitted.with_contents(daily=daily, signatures=names["signatures"], embedding=embedding)

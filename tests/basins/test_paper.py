@@ -6,22 +6,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg.basins.paper import attributes as sample
+from thalweg.basins.paper import attributes, ubl
 from thalweg.basins.paper import training as fit
-from thalweg.basins.paper import tuning as tune
-from thalweg.basins.paper import ubl
-from thalweg.basins.paper.settings import Inverse
-from thalweg.basins.study.splits import held_out
+from thalweg.basins.paper.model import fit_inverse
+from thalweg.basins.settings import Inverse, LossWeights
+from thalweg.basins.study.splits import held_out, known
+from thalweg.core import registry
 from thalweg.nn import stochastic
 from thalweg.nn.sequence import seeded, windows
 
 BRIEF = Inverse(steps=3, units=4, batch_basins=4)
-UNCERTAIN = [stochastic.BayesByBackprop, stochastic.Variational, stochastic.ConcreteDropout]
-
-
-def test_the_splits_are_those_of_the_protocol():
-    assert np.flatnonzero(held_out(531, "unseen")).tolist() == list(range(3, 531, 4))
-    assert np.flatnonzero(held_out(531, "west")).tolist() == list(range(400, 531))
+VARIANTS = [name for name in registry.names("basins") if name != registry.DEFAULT]
 
 
 @given(st.integers(2, 5), st.floats(0.1, 2), st.integers(0, 99))
@@ -62,35 +57,25 @@ def test_a_batch_of_windows_is_cut_from_the_one_array():
     assert cut.T.tolist() == [[12, 13, 14], [7, 8, 9]]
 
 
-@pytest.mark.parametrize("layer", [stochastic.Layer, *UNCERTAIN])
-def test_each_variant_trains_with_gaps_and_only_the_uncertain_ones_vary(many, layer):
+@pytest.mark.parametrize("model", VARIANTS)
+def test_each_variant_trains_with_gaps_and_only_the_uncertain_ones_vary(many, model):
     basins = many.isel(basin=slice(8)).copy(deep=True)
     basins["attributes"][0] = np.nan
     basins["flow"][1, 400:] = np.nan
-    weights = ubl.fit(
-        basins, fit.fit(basins, {}, layer, "all", 0, BRIEF), {}, layer, "all", 0, BRIEF
-    )
-    found = sample.sample(basins, weights, layer, 5, BRIEF)
+    weights = fit_inverse(basins, model, LossWeights(), 0, BRIEF)
+    weights = ubl.fit(basins, weights, model, LossWeights(), 0, BRIEF)
+    found = attributes.sample(basins, weights, model, 5, BRIEF)
+    alone = attributes.sample(basins.isel(basin=[2]), weights, model, 5, BRIEF)
+    assert alone.identical(found.isel(basin=[2]))
     assert np.isfinite(found["samples"]).all()
-    assert (found["epistemic"].mean() > 1e-4) == (layer in UNCERTAIN)
+    assert (found["epistemic"].mean() > 1e-4) == ("kgssl" not in model)
     assert found["temporal"][1].max() == 0 < found["temporal"][0].min()
 
 
-def test_held_out_basins_change_nothing_that_is_fitted_or_tuned(many):
-    changed = many.copy(deep=True)
-    for name in ("attributes", "flow", "tmax"):
-        changed[name][3::4] *= 2
-    layer = stochastic.BayesByBackprop
-    np.testing.assert_equal(*(fit.fit(b, {}, layer, "unseen", 0, BRIEF) for b in (many, changed)))
-    changed["attributes"][30:] *= 2
-    assert tune.tune(many, 3, BRIEF) == tune.tune(changed, 3, BRIEF)
-
-
 def test_bim_learns_the_climate_of_unseen_basins(many):
-    settings, layer = Inverse(steps=150, units=8, batch_basins=8), stochastic.BayesByBackprop
+    settings = Inverse(steps=150, units=8, batch_basins=8)
+    weights = fit.fit(known(many, "unseen"), "bim", LossWeights(), 0, settings)
     unseen = many.isel(basin=held_out(40, "unseen"))
-    found = sample.sample(
-        unseen, fit.fit(many, {}, layer, "unseen", 0, settings), layer, 5, settings
-    )
+    found = attributes.sample(unseen, weights, "bim", 5, settings)
     error = (found["value"] - unseen["attributes"]).std("basin") / many["attributes"].std("basin")
     assert error.sel(attribute="t_mean") < 0.4

@@ -1,0 +1,101 @@
+"""Scores, claims and tables, on numbers whose results are known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from thalweg.basins.study import claims
+from thalweg.basins.study.scores import score_attributes, score_flows
+from thalweg.basins.study.tables import tables
+from thalweg.basins.variables import ATTRIBUTES
+from thalweg.uq.intervals import LEVELS
+
+ATTRIBUTE_SCORES = pd.DataFrame(
+    {
+        "kgssl": [0.50, 0.1, 0.20, 0.30, 0.00, 0.1],
+        "bim": [0.55, 0.6, 0.60, 0.40, 0.20, 0.3],
+        "vae": [0.40, 0.4, 0.90, 0.30, 0.50, 0.6],
+        "concrete_dropout": [0.60, 0.6, 0.70, 0.30, 0.10, 0.2],
+        "bim_ubl": [0.55, 0.6, 0.70, 0.30, 0.25, 0.3],
+    },
+    ["nse", "dispersion", "coverage", "temporal", "epistemic", "sharpness"],
+).T.assign(reconstruction=0.1, spread_inside=0.4, spread_outside=0.3)
+FLOW_SCORES = pd.DataFrame(
+    {"nse": {"kgssl": -0.5, "bim": -0.4, "vae": -0.6, "concrete_dropout": -0.7}}
+)
+
+
+def attribute_scores(*offsets):
+    """The known basins' standard deviation is 2, and the two unseen basins have 0 and 8."""
+    truth = np.array([-2.0, 2, -2, 0, 2, -2, 2, 8])[:, None]
+    coordinates = {"basin": list("abcdefgh"), "attribute": ["depth"]}
+    basins = xr.Dataset({"attributes": (("basin", "attribute"), truth)}, coordinates)
+    runs = []
+    for offset in offsets:
+        value = basins["attributes"] + offset
+        value[:3] = 99  # known basins are not scored
+        samples = value + xr.DataArray([-2.0, 2], dims="sample")
+        runs.append(xr.Dataset({"value": value, "samples": samples, "temporal": 0 * value + 3}))
+    found = score_attributes(basins, runs, ["bim"] * len(runs), "unseen")
+    return found["score"].sel(model="bim").to_series()
+
+
+def test_attributes_are_scored_on_unseen_basins_in_the_known_basins_scale():
+    expected = {"mse": 0.25, "nse": 15 / 16, "coverage": 1, "crps": 0.5, "sharpness": 1}
+    expected |= {"dispersion": 0, "spread_inside": 1, "spread_outside": 1, "temporal": 1.5}
+    assert attribute_scores(1)[list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_attribute_scores_are_means_over_runs():
+    found = attribute_scores(1, 4)[["mse", "coverage", "crps"]]
+    assert found.tolist() == pytest.approx([(0.25 + 4) / 2, 0.5, (0.5 + 1.5) / 2])
+
+
+def test_flow_scores_are_medians_over_basins_on_the_observed_days():
+    coordinates = {"basin": list("abc"), "time": pd.date_range("2001", periods=5)}
+    observed = xr.DataArray([[np.nan, 1, 3, 1, 3]] * 3, coordinates)
+    bias = xr.DataArray([0.0, 0.5, 3], dims="basin")
+    flow = observed.fillna(50) + bias
+    summary = xr.Dataset(
+        {
+            "flow": flow,
+            "lower": flow.clip(max=2),
+            "upper": flow + 1,
+            "crps": 0 * flow + bias,
+            "member_nse": (("basin", "member"), [[0.9, 0.7], [0.6, 0.2], [-5, -9]]),
+            "inside": (("basin", "nominal"), [LEVELS] * 3),
+        }
+    )
+    found = score_flows(observed.to_dataset(name="flow"), [summary], ["thalweg"])
+    expected = {"nse_ensemble": 0.75, "kge": 0.75, "coverage": 0.5, "crps": 0.5, "nse": 0.4}
+    assert found["score"][0].to_series().to_dict() == pytest.approx(expected)
+    assert found["basin"].values.tolist() == ["c", "a"]
+
+
+def test_each_claim_gets_its_measurement_and_its_verdict():
+    found = claims.check(ATTRIBUTE_SCORES, FLOW_SCORES)
+    assert found["Measured"][:6].tolist() == [
+        *("+10.0%", "+20.0%", "+20.0%", "-25.0%", "-25.0%", "+25.0%")
+    ]
+    assert found["Measured"][6] == "BIM 0.600, BIM + UBL 0.700"
+    assert (
+        " ".join(found["Holds in direction"]) == "yes yes yes no yes no yes no yes yes yes yes no"
+    )
+
+
+@pytest.mark.parametrize("source", ["camels", "folder"])
+def test_published_figures_stand_beside_camels_alone_whatever_the_attributes_are_called(source):
+    def scored(scores):
+        score = xr.DataArray(scores, dims=["model", "metric"])
+        each = xr.ones_like(score.isel(metric=0, drop=True))
+        by_name, by_level = (
+            each.expand_dims(attribute=ATTRIBUTES, axis=1),
+            each.expand_dims(nominal=LEVELS),
+        )
+        return xr.Dataset({"score": score, "nse": by_name, "inside": by_level})
+
+    unseen, flow = scored(ATTRIBUTE_SCORES), scored(FLOW_SCORES)
+    found = tables(unseen, unseen, flow, flow, source)
+    for name in ("flow", "overview"):
+        assert ("Kratzert" in found[name].to_csv()) == (source == "camels")
