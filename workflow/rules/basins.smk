@@ -55,32 +55,6 @@ basins_source = lambda p, w: {"source": p.basins.data.source}
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
 
 
-def small_training(p, w):
-    settings = {"run": int(w.run), "small": p.basins.small}
-    if w.model in VARIANTS:
-        return (
-            "thalweg.basins.study.paper_steps:train_small",
-            {"basins": BASINS, "weights": INVERSE.replace("{split}", "unseen")},
-            settings | {"model": w.model, "inverse": p.basins.inverse},
-        )
-    return (
-        "thalweg.basins.study.reference_steps:train_small",
-        {"basins": BASINS, **default_source(w)},
-        settings | {"source": w.model},
-    )
-
-
-def small_simulation(p, w):
-    periods, settings = {"training": BASINS, "test": TEST_BASINS}, {"samples": p.basins.samples}
-    if w.model in VARIANTS:
-        return "thalweg.basins.study.paper_steps:simulate", periods | {"file": PAPER_MODEL}, settings
-    return (
-        "thalweg.basins.study.reference_steps:simulate",
-        periods | {"members": each_run(p, w, SMALL_NETWORK), **default_source(w)},
-        settings | {"source": w.model, "draws": p.basins.draws},
-    )
-
-
 localrules:
     basins_tables,
     basins_figures,

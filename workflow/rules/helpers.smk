@@ -19,3 +19,30 @@ def all_results():
     """All that params.yaml asks for. Other tables and figures of ours are left over."""
     studies = {root: of_studies(RESULTS, root) for root in PARAMETERS}
     return flatten([[*files, REPORT.format(root=root)] for root, files in studies.items() if files])
+
+
+# The steps of a small forward network, which depend on its source of attributes.
+def small_training(p, w):
+    settings = {"run": int(w.run), "small": p.basins.small}
+    if w.model in VARIANTS:
+        return (
+            "thalweg.basins.study.paper_steps:train_small",
+            {"basins": BASINS, "weights": INVERSE.replace("{split}", "unseen")},
+            settings | {"model": w.model, "inverse": p.basins.inverse},
+        )
+    return (
+        "thalweg.basins.study.reference_steps:train_small",
+        {"basins": BASINS, **default_source(w)},
+        settings | {"source": w.model},
+    )
+
+
+def small_simulation(p, w):
+    periods, settings = {"training": BASINS, "test": TEST_BASINS}, {"samples": p.basins.samples}
+    if w.model in VARIANTS:
+        return "thalweg.basins.study.paper_steps:simulate", periods | {"file": PAPER_MODEL}, settings
+    return (
+        "thalweg.basins.study.reference_steps:simulate",
+        periods | {"members": each_run(p, w, SMALL_NETWORK), **default_source(w)},
+        settings | {"source": w.model, "draws": p.basins.draws},
+    )

@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,7 +12,10 @@ from thalweg.files.layouts import GaugeLayout, Spelling
 from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
 from thalweg.runoff.paper.settings import ModpodsOptions
 
-RunoffModel = Literal[registry.names("runoff")]  # type: ignore[valid-type]
+if TYPE_CHECKING:
+    RunoffModel = str
+else:
+    RunoffModel = Literal[registry.names("runoff")]
 
 
 class Gauges(Settings):
