@@ -1,4 +1,3 @@
-
 import pytest
 
 from thalweg.pipeline import digest

@@ -17,7 +17,6 @@ lake_fit = lambda p, w: {
     **lake_split(p, w),
     "model": w.model,
     "fraction": int(w.fraction),
-    "columns": p.lake.columns_of(w.lake),
 }
 lake_sampling = lambda p, w: {
     **lake_split(p, w),

@@ -16,11 +16,12 @@ from thalweg.basins.gauge import Gauge
 from thalweg.basins.settings import Training, suited_to
 from thalweg.basins.variables import WEATHER, for_fitting
 from thalweg.core import registry
+from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.files.basins import Units, read_basin, read_folder
-from thalweg.files.cells import TableSource
-from thalweg.files.choices import Decimal
-from thalweg.files.layouts import Spelling
+from thalweg.files import gaps
+from thalweg.files.basins import as_basin, read_basin, read_folder
+from thalweg.files.columns import Sources
+from thalweg.files.options import Reading
 from thalweg.files.times import until_row
 from thalweg.uq.flow import PREDICTED, listed, score_last
 from thalweg.uq.prediction import check_sample_count, predict
@@ -44,32 +45,31 @@ class Model:
 
     A `gauge` is a data frame or file with `time, rain, radiation, tmax, tmin, vapor_pressure,
     flow`. The `options` are `flow_unit` and `area`; `until`, the last day whose flow is used; and
-    `time_format` and `decimal`.
+    those for reading files.
     """
 
     fitted: saved.Fitted
     estimates: xr.Dataset | None = None  # of the basins that it was fitted to; not saved
+    summary: str = ""  # of how they were read; not saved
 
-    def attributes(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
+    def attributes(self, gauge: Sources, **options: Any) -> pd.DataFrame:
         """`value`, `lower` and `upper` by attribute. Warns if the basin is unusual."""
         estimates = self.sample_attributes(gauge, **options)
         return estimates[["value", *BOUNDS]].to_dataframe()
 
-    def sample_attributes(
-        self, gauge: TableSource, samples: int = 100, **options: Any
-    ) -> xr.Dataset:
+    def sample_attributes(self, gauge: Sources, samples: int = 100, **options: Any) -> xr.Dataset:
         """As `attributes`, with `samples` too, and whether the basin is `unusual`."""
         check_sample_count(samples, 1000 * len(self.fitted.contents.attributes))
-        used, _, _ = _read(gauge, gaps=True, **options)
+        used, _, _ = _read(gauge, **options)
         found = self.fitted.family.estimate(self.fitted, used, samples).isel(basin=0, drop=True)
         _warn_if(bool(found.get("unusual", False)))
         return found
 
-    def bind(self, gauge: TableSource, **options: Any) -> Gauge:
+    def bind(self, gauge: Sources, **options: Any) -> Gauge:
         """The model of this one basin, with `start` and `advance`. Its flow is in mm/day."""
-        return self._bind(_read(gauge, gaps=False, **options)[0])
+        return self._bind(_read(gauge, **options)[0])
 
-    def predict(self, gauge: TableSource, **options: Any) -> pd.DataFrame:
+    def predict(self, gauge: Sources, **options: Any) -> pd.DataFrame:
         """`flow`, `lower` and `upper` on every day, in the gauge's unit. Observed flow serves to
         learn about the basin, never as an input of the simulation. If `until` leaves flows
         unused, their scores are in the result's `attrs`."""
@@ -79,7 +79,7 @@ class Model:
         return table
 
     def sample(
-        self, gauge: TableSource, samples: int = 100, seed: int = 0, **options: Any
+        self, gauge: Sources, samples: int = 100, seed: int = 0, **options: Any
     ) -> xr.Dataset:
         """As `predict`, with `samples` hydrographs too."""
         return self._predict(gauge, samples, seed, options)
@@ -97,7 +97,7 @@ class Model:
 
     def __repr__(self) -> str:
         contents, count = self.fitted.contents, len(self.fitted.members)
-        parts = [
+        parts = [self.summary] * bool(self.summary) + [
             f"{contents.kind}: {len(contents.attributes)} attributes, {count} forward networks"
         ]
         parts += self.fitted.family.describe(self.fitted)
@@ -111,12 +111,13 @@ class Model:
         return bound
 
     def _predict(
-        self, gauge: TableSource, samples: int | None, seed: int, options: dict[str, Any]
+        self, gauge: Sources, samples: int | None, seed: int, options: dict[str, Any]
     ) -> xr.Dataset:
-        used, whole, unit = _read(gauge, gaps=False, **options)
+        used, whole, unit = _read(gauge, **options)
         if samples is not None:
-            check_sample_count(samples, whole.sizes["time"])
-        found = _simulate(self._bind(used), whole.isel(basin=0, drop=True), samples or 0, seed)
+            check_sample_count(samples, len(whole))
+        basin = as_basin(gaps.filled(whole[WEATHER], DAY).assign(flow=whole["flow"]))
+        found = _simulate(self._bind(used), basin.isel(basin=0, drop=True), samples or 0, seed)
         return (found / unit).assign_attrs(found.attrs)
 
 
@@ -129,8 +130,7 @@ def fit(
     steps: int | None = None,
     settings: Training | None = None,
     forcing: str = "maurer_extended",
-    time_format: str | None = None,
-    decimal: Decimal | None = None,
+    **options: Any,
 ) -> Model:
     """Train on a folder, or on a dataset with the weather and `flow` by `basin` and `time` and
     with `attributes` by `basin` and `attribute`. `forcing` is for a CAMELS-US folder. Flows
@@ -140,16 +140,16 @@ def fit(
     if members < 1 or (steps is not None and steps < 1):
         raise InputError("members and steps must be at least 1")
     if not isinstance(basins, xr.Dataset):
-        basins = read_folder(
-            Path(basins), Spelling(time_format=time_format, decimal=decimal), forcing
-        )
+        basins = read_folder(Path(basins), Reading.of(**options), forcing)
     basins = for_fitting(basins)
     used = _until(basins, until)
     settings = settings or suited_to(int(used["flow"].count()), members, steps)
     fitted, estimates = family.fit(used, model, settings)
     if basins["flow"].count() > used["flow"].count():
         fitted = fitted.with_contents(scores=_median_scores(family.bind(fitted, used), basins))
-    return Model(fitted, estimates.assign(observed=used["attributes"]))
+    return Model(
+        fitted, estimates.assign(observed=used["attributes"]), basins.attrs.get("summary", "")
+    )
 
 
 def load(model: Path | str) -> Model:
@@ -164,7 +164,9 @@ def load(model: Path | str) -> Model:
 
 def _simulate(gauge: Gauge, basin: xr.Dataset, samples: int = 0, seed: int = 0) -> xr.Dataset:
     """With the scores of the days after the gauge's record as attributes."""
-    found = predict(gauge, basin[WEATHER], samples, seed).drop_vars("networks")
+    found = predict(
+        gauge, basin.drop_dims("attribute", errors="ignore").drop_vars("flow"), samples, seed
+    ).drop_vars("networks")
     later = basin["flow"].values[gauge.record.sizes["time"] :]
     return found.assign_attrs(score_last({name: found[name].values for name in PREDICTED}, later))
 
@@ -176,18 +178,11 @@ def _median_scores(gauges: Iterator[Gauge], basins: xr.Dataset) -> dict[str, flo
 
 
 def _read(
-    gauge: TableSource,
-    gaps: bool,
-    until: str | date | None = None,
-    time_format: str | None = None,
-    decimal: Decimal | None = None,
-    **units: Any,
-) -> tuple[xr.Dataset, xr.Dataset, float]:
+    gauge: Sources, until: str | date | None = None, area: float | None = None, **options: Any
+) -> tuple[xr.Dataset, pd.DataFrame, float]:
     """The days whose flow may be used, all days, and the flow's unit in mm/day."""
-    basin = read_basin(
-        gauge, Units(**units), Spelling(time_format=time_format, decimal=decimal), gaps
-    )
-    return _until(basin, until), basin, Units(**units).flow_in_mm()
+    record, unit = read_basin(gauge, Reading.of(**options), area)
+    return _until(as_basin(record.table), until), record.table, unit
 
 
 def _until(basins: xr.Dataset, until: str | date | None) -> xr.Dataset:

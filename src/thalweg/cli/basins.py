@@ -2,16 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from cyclopts import App, Parameter
-from cyclopts.validators import Number
 
 from thalweg import basins
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
-from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.cli.options import AS_USUAL, Device, Output, Reading, Samples, Seed
 from thalweg.core.registry import DEFAULT, names
-from thalweg.files.choices import READ_SUFFIXES, FlowUnit, Forcing
+from thalweg.core.variables import Forcing
 from thalweg.nn.device import on_device
 from thalweg.nn.memory import keep_freed_memory
 
@@ -21,23 +20,21 @@ app = App(name="basins", help="A basin's attributes from its weather and flow, a
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Gauge:
-    """How to read a gauge's table.
+    """A gauge's flow.
 
     Parameters
     ----------
     flow_unit
-        Of the flow column, and of predicted flow.
+        Of the flow column, and of predicted flow: mm/day, or such as m3/s, L/s or cfs.
     area
-        Of the catchment in km², for flow that is not in mm/day.
+        Of the catchment in km², for flow that is a volume.
     until
         The last day whose flow is used, such as 2020-12-31.
     """
 
-    flow_unit: FlowUnit = "mm/day"
-    area: Annotated[float | None, Parameter(validator=Number(gt=0))] = None
+    flow_unit: str | None = None
+    area: float | None = None
     until: str | None = None
-    time_format: TimeFormat = None
-    decimal: Decimal = None
 
 
 AS_CAMELS = Gauge()
@@ -54,10 +51,9 @@ def fit(
     members: int = 3,
     steps: int | None = None,
     forcing: Forcing = "maurer_extended",
-    time_format: TimeFormat = None,
-    decimal: Decimal = None,
     plot: bool = True,
     device: Device = "cpu",
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Train on many basins. To try thalweg on one gauge, use the model `camels` instead.
 
@@ -80,7 +76,7 @@ def fit(
     plot
         Draw estimated against observed attributes in OUTPUT.png.
     """
-    check_output(output, *(f for f in folder.rglob("*") if f.suffix.lower() in READ_SUFFIXES))
+    check_output(output, folder)
     keep_freed_memory()
     with on_device(device):
         fitted = basins.fit(
@@ -90,8 +86,7 @@ def fit(
             members=members,
             steps=steps,
             forcing=forcing,
-            time_format=time_format,
-            decimal=decimal,
+            **reading.options(),
         )
     finish_fit(fitted, output, plot)
 
@@ -99,13 +94,13 @@ def fit(
 @app.command
 def attributes(
     model: str,
-    gauge: Path,
     /,
-    *,
+    *gauge: Path,
     output: Output,
     samples: Samples = 100,
-    reading: Gauge = AS_CAMELS,
+    flow: Gauge = AS_CAMELS,
     device: Device = "cpu",
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Infer a basin's attributes, with their central 95% intervals.
 
@@ -118,26 +113,26 @@ def attributes(
     output
         A .csv of attribute, value, lower and upper, or a .nc that has samples too.
     """
-    check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
-    fitted = basins.load(model)
+    check_output(output, Path(model), *gauge, suffixes=TABLE_SUFFIXES)
+    fitted, options = basins.load(model), asdict(flow) | reading.options()
     with on_device(device):
         if keeps_samples(output):
-            write(fitted.sample_attributes(gauge, samples, **asdict(reading)), output)
+            write(fitted.sample_attributes(gauge, samples, **options), output)
         else:
-            write(fitted.attributes(gauge, **asdict(reading)), output)
+            write(fitted.attributes(gauge, **options), output)
 
 
 @app.command
 def predict(
     model: str,
-    gauge: Path,
     /,
-    *,
+    *gauge: Path,
     output: Output,
     samples: Samples = 100,
     seed: Seed = 0,
-    reading: Gauge = AS_CAMELS,
+    flow: Gauge = AS_CAMELS,
     device: Device = "cpu",
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Simulate a basin's flow on every day, with its central 95% interval.
 
@@ -146,12 +141,12 @@ def predict(
     model
         `camels`, or a file that `fit` wrote.
     gauge
-        As for `attributes`. The flow may be blank but for a year, and the weather may not.
+        As for `attributes`. The flow may be blank but for a year.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
     """
-    check_output(output, Path(model), gauge, suffixes=TABLE_SUFFIXES)
-    fitted, options = basins.load(model), asdict(reading)
+    check_output(output, Path(model), *gauge, suffixes=TABLE_SUFFIXES)
+    fitted, options = basins.load(model), asdict(flow) | reading.options()
     with on_device(device):
         flows = (
             fitted.sample(gauge, samples, seed, **options)
@@ -162,4 +157,4 @@ def predict(
     if flows.attrs:
         from thalweg.uq.flow import listed
 
-        print(f"After {reading.until}: {listed(flows.attrs)}")
+        print(f"After {flow.until}: {listed(flows.attrs)}")

@@ -16,9 +16,13 @@ TABLE_SUFFIXES = (".csv", ".nc")
 
 
 def check_output(output: Path, *inputs: Path, suffixes: tuple[str, ...] = ()) -> None:
-    """Refuse before the work starts."""
+    """Refuse before the work starts. A folder among the `inputs` stands for its tables."""
+    from thalweg.files.formats import SUFFIXES
+
     if output.is_dir():
         raise InputError(f"{output} is a folder; name a file to write")
+    inside = (file for path in inputs if path.is_dir() for file in path.rglob("*"))
+    inputs = (*inputs, *(file for file in inside if file.suffix.lower() in SUFFIXES))
     if output.resolve() in map(Path.resolve, inputs) or (
         output.exists() and any(path.exists() and output.samefile(path) for path in inputs)
     ):
@@ -39,7 +43,10 @@ def write(result: "pd.DataFrame | xr.Dataset | Figure", output: Path) -> None:
         if isinstance(result, pd.DataFrame):
             _write_csv(result.reset_index(), draft)
         elif isinstance(result, xr.Dataset):
-            result.to_netcdf(draft)
+            try:
+                result.to_netcdf(draft)
+            except RuntimeError as error:  # how the NetCDF library reports a full disk
+                raise InputError(f"could not write {output}: {error}. Is the disk full?") from None
         else:
             result.savefig(draft, dpi=130)
     print(f"Wrote {output}")
@@ -53,7 +60,7 @@ def finish_fit(model: Any, output: Path, plot: bool) -> None:
 
 
 def _write_csv(table: "pd.DataFrame", path: Path) -> None:
-    """By Arrow, which is ten times as fast as pandas."""
+    """By Arrow, for speed."""
     import pyarrow as pa
     from pyarrow import csv
 

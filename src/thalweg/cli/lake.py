@@ -7,9 +7,8 @@ from cyclopts import App, Parameter
 
 from thalweg import lake
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
-from thalweg.cli.options import Decimal, Device, Output, Samples, Seed, TimeFormat
+from thalweg.cli.options import AS_USUAL, Device, Output, Reading, Samples, Seed
 from thalweg.core.registry import DEFAULT
-from thalweg.files.choices import TemperatureUnit
 from thalweg.lake.settings import ModelName
 from thalweg.nn.device import on_device
 
@@ -23,29 +22,25 @@ Process = Annotated[
 @app.command
 def fit(
     profiles: Path,
-    weather: Path,
     /,
-    *,
+    *weather: Path,
     output: Output,
     process: Process = None,
     until: str | None = None,
     model: ModelName = DEFAULT,
-    column: dict[str, str] | None = None,
-    temperature_unit: TemperatureUnit = "C",
-    timezone: str | None = None,
-    time_format: TimeFormat = None,
-    decimal: Decimal = None,
     plot: bool = True,
     device: Device = "cpu",
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Fit a lake to its observed profiles and its weather.
 
     Parameters
     ----------
     profiles
-        A table of time, depth (m) and temperature, or of time and columns such as wtr_0.5.
+        A table of time, depth (m) and temperature, or of time and columns such as wtr_0.5; or
+        a folder of such tables or of Sea-Bird casts.
     weather
-        A table of time and air_temperature, and of any of shortwave, longwave (W/m²), humidity
+        Tables of time and air_temperature, and of any of shortwave, longwave (W/m²), humidity
         (%), wind (m/s), rain, inflow, inflow_temperature and oxygenation_flow.
     output
         The model to write.
@@ -53,28 +48,13 @@ def fit(
         The last day to fit, such as 2020-12-31. The rest is scored.
     model
         The default, or one of the paper's networks.
-    column
-        A column that is named otherwise, as in --column.air_temperature T2m.
-    temperature_unit
-        Of all temperatures that are read. Results are in °C.
-    timezone
-        Such as Europe/Amsterdam, for hourly weather that follows clock changes.
     plot
         Draw depth against time, with the observations, in OUTPUT.png.
     """
-    check_output(output, profiles, weather, *filter(None, [process]))
+    check_output(output, profiles, *weather, *filter(None, [process]))
     with on_device(device):
         fitted = lake.fit(
-            profiles,
-            weather,
-            process=process,
-            until=until,
-            model=model,
-            columns=column,
-            temperature_unit=temperature_unit,
-            timezone=timezone,
-            time_format=time_format,
-            decimal=decimal,
+            profiles, weather, process=process, until=until, model=model, **reading.options()
         )
         finish_fit(fitted, output, plot)
 
@@ -82,18 +62,16 @@ def fit(
 @app.command
 def predict(
     model: Path,
-    weather: Path,
     /,
-    *,
+    *weather: Path,
     output: Output,
     process: Process = None,
     depths: Annotated[list[float] | None, Parameter(consume_multiple=True, negative=())] = None,
     thermocline: Path | None = None,
     samples: Samples = 100,
     seed: Seed = 0,
-    time_format: TimeFormat = None,
-    decimal: Decimal = None,
     device: Device = "cpu",
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Predict every day's profile with its 95% interval, and print when the lake stratifies.
 
@@ -102,7 +80,7 @@ def predict(
     model
         A file that `fit` or the pipeline wrote. Of several runs, the first predicts.
     weather
-        A table with the columns that `fit` used.
+        Tables with the columns that `fit` used.
     output
         A .csv of time, depth, temperature, lower and upper, or a .nc that has everything.
     depths
@@ -113,13 +91,13 @@ def predict(
     from thalweg.lake.api import table_of
     from thalweg.lake.stratification import thermocline_of
 
-    inputs = [model, weather, *filter(None, [process])]
+    inputs = [model, *weather, *filter(None, [process])]
     check_output(output, *inputs, suffixes=TABLE_SUFFIXES)
     if thermocline:
         check_output(thermocline, output, *inputs, suffixes=(".csv",))
     with on_device(device):
         result = lake.load(model).sample(
-            weather, process, depths, samples, seed, time_format, decimal
+            weather, process, depths, samples, seed, **reading.options()
         )
     seasons = result.drop_dims(["time", "depth"]).to_dataframe()
     print(

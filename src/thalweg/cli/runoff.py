@@ -7,50 +7,40 @@ from cyclopts import App
 
 from thalweg import runoff
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
-from thalweg.cli.options import Decimal, Output, Samples, Seed, TimeFormat
+from thalweg.cli.options import AS_USUAL, Output, Reading, Repeatable, Samples, Seed
 from thalweg.core import registry
-from thalweg.files.choices import DepthUnit, TemperatureUnit
 
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
 
 
 @app.command
 def fit(
-    gauge: Path,
-    /,
-    *,
-    flow: str,
-    rain: str,
+    *files: Path,
     output: Output,
-    time: str | None = None,
+    flow: str | None = None,
+    rain: Repeatable = None,
     pet: str | None = None,
     temperature: str | None = None,
     until: str | None = None,
     diurnal: bool = False,
     model: Literal[registry.names("runoff")] = registry.DEFAULT,  # type: ignore[valid-type]
-    rain_unit: DepthUnit = "mm",
-    pet_unit: DepthUnit = "mm",
-    temperature_unit: TemperatureUnit = "C",
+    pet_unit: str | None = None,
     datum: float = 0,
-    timezone: str | None = None,
-    time_format: TimeFormat = None,
-    decimal: Decimal = None,
     plot: bool = True,
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Find a gauge's equation, print it and save it.
 
     Parameters
     ----------
-    gauge
-        A CSV, Excel, Parquet or NetCDF table with one row per time step.
-    flow
-        The column of flow or stage, in any unit. It may have gaps.
-    rain
-        The column of precipitation.
+    files
+        Text, workbook, Parquet or NetCDF tables, at any steps. They are joined by time.
     output
         The model to write, as JSON.
-    time
-        The column of times, if it is neither the first nor named like one.
+    flow
+        The column of flow or stage, in any unit.
+    rain
+        The column of precipitation. Give it again for each further gauge.
     pet
         The column of potential evaporation.
     temperature
@@ -60,53 +50,32 @@ def fit(
     diurnal
         Add a sewer's daily and weekly dry-weather pattern.
     model
-        The default, or the published method.
-    rain_unit
-        mm, in and m are depths per step.
+        The default, or another method.
     pet_unit
         As for the rain.
-    temperature_unit
-        Celsius, Fahrenheit or kelvin.
     datum
         The stage at which the channel is dry.
-    timezone
-        Such as Europe/Amsterdam, for times that follow clock changes.
     plot
         Draw the fit and the kernels in OUTPUT.png.
     """
-    check_output(output, gauge)
-    fitted = runoff.fit(
-        gauge,
-        until=until,
-        diurnal=diurnal,
-        model=model,
-        time_format=time_format,
-        decimal=decimal,
-        flow=flow,
-        rain=rain,
-        time=time,
-        pet=pet,
-        temperature=temperature,
-        rain_unit=rain_unit,
-        pet_unit=pet_unit,
-        temperature_unit=temperature_unit,
-        datum=datum,
-        timezone=timezone,
+    check_output(output, *files)
+    columns = {"flow": flow, "rain": rain, "pet": pet, "temperature": temperature}
+    options = reading.options() | columns | {"pet_unit": pet_unit, "datum": datum}
+    finish_fit(
+        runoff.fit(files, until=until, diurnal=diurnal, model=model, **options), output, plot
     )
-    finish_fit(fitted, output, plot)
 
 
 @app.command
 def predict(
     model: Path,
-    gauge: Path,
     /,
-    *,
+    *files: Path,
     output: Output,
     samples: Samples = 100,
     seed: Seed = 0,
-    time_format: TimeFormat = None,
-    decimal: Decimal = None,
+    pet_unit: str | None = None,
+    reading: Reading = AS_USUAL,
 ) -> None:
     """Simulate the flow from the weather alone, with its central 95% interval.
 
@@ -114,14 +83,16 @@ def predict(
     ----------
     model
         A file that `fit` wrote.
-    gauge
-        A table with the weather columns that `fit` was given.
+    files
+        Tables with the weather columns that `fit` was given.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    pet_unit
+        As for the rain.
     """
-    check_output(output, model, gauge, suffixes=TABLE_SUFFIXES)
-    fitted = runoff.load(model)
+    check_output(output, model, *files, suffixes=TABLE_SUFFIXES)
+    fitted, options = runoff.load(model), reading.options() | {"pet_unit": pet_unit}
     if keeps_samples(output):
-        write(fitted.sample(gauge, samples, seed, time_format, decimal), output)
+        write(fitted.sample(files, samples, seed, **options), output)
     else:
-        write(fitted.predict(gauge, time_format, decimal), output)
+        write(fitted.predict(files, **options), output)

@@ -12,6 +12,11 @@ from thalweg.core.errors import InputError
 # and the scalar coordinate `next` is the time of the step that comes next.
 State: TypeAlias = xr.Dataset
 
+# Where a gap in the weather was filled, the variable of that name with this ending has the
+# filling's standard deviation. After a long gap a model starts anew.
+SPREAD = "_spread"
+LONG_GAP = pd.Timedelta(days=30)
+
 
 class Model(Protocol):
     """`weather` has its variables by `time`, at the model's step. Advancing over it in two

@@ -15,7 +15,7 @@ WEATHER = {
     "LongWave": ("longwave", "W m-2"),
     "RelHum": ("humidity", "percent"),
     "WindSpeed": ("wind", "m s-1"),
-    "Rain": ("rain", "m day-1"),
+    "Rain": ("rain", "mm"),
     "Snow": ("snow", "m day-1"),
     "InFlowRate": ("inflow", "m3 s-1"),
     "InFlowTemp": ("inflow_temperature", "degC"),
@@ -68,6 +68,7 @@ def _assemble(drivers: pd.DataFrame, modelled: pd.DataFrame, observed: pd.DataFr
     modelled = modelled.reindex(days).sort_index(axis="columns")
     depths = modelled.columns.to_numpy(float)
     drivers = drivers.reindex(days).filter(list(WEATHER)).astype(float)
+    drivers["Rain"] *= 1000  # GLM's is in m/day
     for name, table in (("weather", drivers), ("process model's output", modelled)):
         if (gaps := table.isna().stack()).any():
             day, column = gaps.idxmax()

@@ -1,41 +1,57 @@
-"""A user's gauge, as a record on a regular time index."""
-
-import math
+"""A user's gauge: rain, flow and other weather, from any number of files."""
 
 import pandas as pd
 
-from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.files import series
-from thalweg.files.cells import TableSource
-from thalweg.files.layouts import GaugeLayout, Spelling
+from thalweg.files import gaps, series
+from thalweg.files.columns import Sources, Wanted, check_options, open_files
+from thalweg.files.options import Reading
+from thalweg.files.series import Record
+from thalweg.files.steps import in_words
+
+OPTIONAL = {"pet": "pet", "temperature": "air_temperature"}  # read only where they are named
 
 
 def read_gauge(
-    source: TableSource, layout: GaugeLayout, spelling: Spelling, with_flow: bool = True
-) -> pd.DataFrame:
-    quantities = {"rain": series.precipitation(layout.rain, layout.rain_unit)}
-    if layout.pet:
-        quantities["pet"] = series.evaporation(layout.pet, layout.pet_unit)
-    if layout.temperature:
-        quantities["temperature"] = series.air_temperature(
-            layout.temperature, layout.temperature_unit
+    sources: Sources, reading: Reading, step: pd.Timedelta | None = None, with_flow: bool = True
+) -> Record:
+    """At `step`, or else at the longer of the rain's and the flow's. The weather has no gaps.
+    Several rain gauges are `rain_1`, `rain_2`…, and `rain` is their mean."""
+    names = reading.names.get("rain") or [None]
+    rains = [
+        Wanted(f"rain_{i + 1}" if names[1:] else "rain", "rain", n) for i, n in enumerate(names)
+    ]
+    others = [Wanted.of(key, kind, reading) for key, kind in OPTIONAL.items()]
+    wanted = [*rains, *(each for each in others if each.column)]
+    wanted += [Wanted.of("flow", "flow", reading)] * with_flow
+    files = open_files(sources, wanted, reading)
+    check_options(files, reading)
+    found = series.gather(files, wanted, needed=("rain", "flow"))
+    if (
+        step
+        and (
+            own := max((s.step for s in found if s.wanted.kind == "rain" and s.step), default=step)
+        )
+        > step
+    ):
+        raise InputError(
+            f"the model was fitted at steps of {in_words(step)}, and the rain has {in_words(own)}"
+        )
+    step = step or series.coarsest(found, ("rain", "flow"))
+    table = series.joined(found, step, ("rain", *OPTIONAL.values()), reading)
+    summary = "\n".join([*(file.summary() for file in files), series.period(table, step)])
+
+    gauges = gaps.from_each_other(table[[each.key for each in rains]])
+    weather = table.filter(list(OPTIONAL)).assign(
+        rain=gauges.mean(axis="columns") if names[1:] else gauges["rain"]
+    )
+    record = gaps.filled(weather, step)
+    if names[1:]:
+        record = record.assign(
+            **{name: rain.fillna(record["rain"]) for name, rain in gauges.items()}
         )
     if with_flow:
-        quantities["flow"] = series.Quantity(
-            layout.flow,
-            lambda flow, _: flow - layout.datum,
-            lambda _: (0, math.inf),
-            f"lies below the datum of {layout.datum:g}; for a stage, give --datum",
-            gaps=True,
-        )
-    record = series.read_series(source, quantities, layout.time, layout.timezone, spelling)
-    if (step := record.index[1] - record.index[0]) > DAY:
-        raise InputError(f"the time step is {step}, and may be a day at most")
-    return record.assign(pet=record["pet"].clip(lower=0)) if layout.pet else record
-
-
-def with_zone(layout: GaugeLayout, record: pd.DataFrame) -> GaugeLayout:
-    """A model keeps the zone that its times were in."""
-    zone = pd.DatetimeIndex(record.index).tz
-    return layout.model_copy(update={"timezone": str(zone)}) if zone else layout
+        record["flow"] = gaps.with_known_rain(table["flow"], weather["rain"], step)
+    kept = series.remembered(reading, found, table.index)
+    labels = {s.wanted.key: [s.label] for s in found if not s.wanted.column}
+    return Record(record, step, kept.model_copy(update={"names": labels | kept.names}), summary)

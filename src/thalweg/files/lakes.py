@@ -1,137 +1,179 @@
-"""Users' lakes: profiles in long or wide tables, and weather. Both become daily means."""
+"""Users' profiles, weather and process model, as the dataset that every lake model takes."""
 
-import math
-import re
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.files import series
-from thalweg.files.cells import Table, TableSource, read_table
-from thalweg.files.layouts import LakeLayout, Spelling
-from thalweg.files.times import read_times, time_column
+from thalweg.core.variables import VARIABLES
+from thalweg.files import gaps, series
+from thalweg.files.columns import File, Sources, Wanted, check_options, open_files, refuse_absent
+from thalweg.files.options import Reading
+from thalweg.files.profiles import open_profiles, read_profiles
+from thalweg.files.steps import COMPLETE
+from thalweg.files.table import announce
 
-DEGREES = r"( celsius| [(\[]?(°|deg ?)?[cfk][)\]]?)?"
-# The names that each column is known by: ours, GLM's and LakeEnsemblR's. `_` counts as a space.
-KNOWN_AS = {
-    "depth": r"depth( meter| m| [(\[]m[)\]])?",
-    "temperature": rf"(water ?)?temp(erature)?{DEGREES}|wtr",
-    "air_temperature": rf"((air ?)?temp(erature)?|t ?air){DEGREES}",
-    "shortwave": r"short ?wave( radiation downwelling wattpermetersquared)?",
-    "longwave": r"long ?wave( radiation downwelling wattpermetersquared)?",
-    "humidity": r"(relative )?humidity( percent)?|rel ?hum",
-    "wind": r"wind( ?speed)?|ten meter elevation wind speed meterpersecond",
-    "rain": r"rain(fall)?( millimeterperday)?|precipitation( millimeterper(day|hour))?",
-    "inflow": r"in ?flow( ?rate)?",
-    "inflow_temperature": r"in ?flow ?temp(erature)?",
-    "oxygenation_flow": r"oxygenation flow|sss ?flow ?rate",
+CELSIUS, METRES = {"units": "degC"}, {"units": "m"}
+STEFAN_BOLTZMANN = 5.67e-8
+DRIVERS = ["air_temperature", "shortwave", "longwave", "humidity", "wind", "rain"]
+DRIVERS += ["inflow", "inflow_temperature", "oxygenation_flow"]
+
+
+def _saturation(air: pd.Series) -> pd.Series:
+    """In hPa."""
+    return 6.108 * np.exp(17.27 * air / (air + 237.3))
+
+
+def _longwave(weather: pd.DataFrame) -> pd.Series:
+    """Brutsaert's (1975) clear sky, with clouds as black bodies (Crawford and Duchon 1999)."""
+    air, cloud = weather["air_temperature"], weather["cloud"]
+    vapour = weather.get("humidity", 70) / 100 * _saturation(air)
+    clear = 1.24 * (vapour / (air + 273.15)) ** (1 / 7)
+    return (cloud + (1 - cloud) * clear) * STEFAN_BOLTZMANN * (air + 273.15) ** 4
+
+
+# What stands in for a driver that the files lack.
+DERIVED: dict[str, tuple[list[str], Callable[[pd.DataFrame], pd.Series]]] = {
+    "air_temperature": (["tmax", "tmin"], lambda w: (w["tmax"] + w["tmin"]) / 2),
+    "wind": (["wind_u", "wind_v"], lambda w: (w["wind_u"] ** 2 + w["wind_v"] ** 2) ** 0.5),
+    "humidity": (
+        ["dew_point"],
+        lambda w: (100 * _saturation(w["dew_point"]) / _saturation(w["air_temperature"])).clip(
+            upper=100
+        ),
+    ),
+    "longwave": (["cloud"], _longwave),
 }
-WIDE = r"(?:wtr|temp) (\d+(?:\.\d+)?)"  # as rLakeAnalyzer and GLM write them
-LIMITS = {
-    "shortwave": (-20, 1400, "W/m²"),
-    "longwave": (50, 700, "W/m²"),
-    "humidity": (0, 110, "%"),
-    "wind": (0, 60, "m/s"),
-    "rain": (0, math.inf, "any unit"),
-    "inflow": (0, math.inf, "any unit"),
-    "oxygenation_flow": (0, math.inf, "any unit"),
-}
-WATER = (-1, 45)  # °C
-DEEPEST = 1700  # m
-DEPTH_BINS = 200  # observations of a day are averaged within these
 
 
-class LakeColumns(LakeLayout):
-    def read_profiles(self, source: TableSource, spelling: Spelling) -> pd.DataFrame:
-        """time, depth and temperature, sorted."""
-        if unknown := set(self.names) - {"time", *KNOWN_AS}:
-            raise InputError(f"the column {min(unknown)!r} is none of: time, {', '.join(KNOWN_AS)}")
-        table = read_table(source, [re.compile(f"{self._pattern('temperature')}|{WIDE}")])
-        times = self._times(table, spelling)
-        if wide := table.matching(WIDE):
-            values = self._water(table, wide, spelling)
-            depths = [float(re.findall(r"\d+(?:\.\d+)?", column)[0]) for column in wide]
-            rows = {"time": times.repeat(len(wide)).to_numpy(), "depth": depths * len(times)}
-            long = pd.DataFrame(rows | {"temperature": values.to_numpy().ravel()})
-        else:
-            column, depth = self._column(table, "temperature"), self._column(table, "depth")
-            spelling = spelling.model_copy(
-                update={"decimal": table.decimal([depth, column], spelling.decimal)}
-            )
-            values = self._water(table, [column], spelling)[column]
-            depths_by_row = _depths(table, depth, values.notna(), spelling)
-            long = pd.DataFrame({"time": times, "depth": depths_by_row, "temperature": values})
-        long = long.dropna()
-        if not long["depth"].max() > 0:
-            raise InputError(f"{table.name} has no temperatures below the surface")
-        bins = (long["depth"] / long["depth"].max() * DEPTH_BINS).round().rename("bin")
-        means = long.groupby(["time", bins]).mean().reset_index().drop(columns="bin")
-        return means.assign(depth=means["depth"].round(6))
-
-    def read_weather(
-        self, source: TableSource, spelling: Spelling, wanted: list[str] | None = None
-    ) -> pd.DataFrame:
-        """The `wanted` variables by day; by default all that the table has."""
-        table = read_table(source, [re.compile(self._pattern("air_temperature"))])
-        known = [name for name in KNOWN_AS if name not in ("depth", "temperature")]
-        present = [n for n in known if n in self.names or table.matching(KNOWN_AS[n])]
-        quantities = {n: self._quantity(n, self._column(table, n)) for n in wanted or present}
-        time = self.names.get("time") if table.has(self.names.get("time", "")) else None
-        steps = series.read_series(table, quantities, time, self.timezone, spelling)
-        step = steps.index[1] - steps.index[0]
-        if step > DAY:
-            raise InputError(f"{table.name} needs a row a day or more, and has a step of {step}")
-        if "humidity" in steps and steps["humidity"].max() <= 1.1:
-            raise InputError(f"{table.name}: the humidity must be in %, not a fraction")
-        days = steps.groupby(pd.DatetimeIndex(steps.index).tz_localize(None).normalize())
-        return days.mean()[days.size() >= 0.9 * (DAY // step)]  # a part of a day would be biased
-
-    def _pattern(self, name: str) -> str:
-        return Table.literal(self.names[name]) if name in self.names else KNOWN_AS[name]
-
-    def _column(self, table: Table, name: str) -> str:
-        found = table.matching(self._pattern(name))
-        if len(found) != 1:
-            have = ", ".join(map(str, found or table.cells.columns))
-            problem = "several columns" if found else "no column"
-            raise InputError(
-                f"{table.name} has {problem} for {name} ({have}); give --column.{name}"
-            )
-        return found[0]
-
-    def _times(self, table: Table, spelling: Spelling) -> pd.Series:
-        named = self.names.get("time", "")
-        column = time_column(table, named if table.has(named) else None)
-        times = read_times(table, column, spelling.time_format, self.timezone, wall_clock=True)
-        return times.dt.normalize()
-
-    def _water(self, table: Table, columns: list[str], spelling: Spelling) -> pd.DataFrame:
-        unit = self.temperature_unit
-        convert = series.air_temperature("", unit).convert
-        values = table.numbers(columns, spelling.decimal).apply(convert, args=(0,))
-        for column in columns:
-            if (wrong := values[column].notna() & ~values[column].between(*WATER)).any():
-                table.refuse(
-                    column, wrong, f"is impossible for water in {unit}; see --temperature-unit"
-                )
-        return values
-
-    def _quantity(self, name: str, column: str) -> series.Quantity:
-        if name not in LIMITS:
-            return series.air_temperature(column, self.temperature_unit)
-        low, high, unit = LIMITS[name]
-        rule = f"is impossible as {name} in {unit}"
-        return series.Quantity(column, lambda values, _: values, lambda _: (low, high), rule)
+def read_lake(
+    profiles: Sources, weather: Sources, process: Sources | None, reading: Reading
+) -> xr.Dataset:
+    """Its attributes are the `reading` for more weather like this, and a `summary`."""
+    files = open_profiles(profiles, reading)
+    observed, lake = read_profiles(files), read_weather(weather, process, reading, beside=files)
+    kept = observed[observed["time"].isin(lake.indexes["time"])]
+    span = f"{observed['time'].min():%Y-%m-%d} to {observed['time'].max():%Y-%m-%d}"
+    if kept.empty:
+        raise InputError(f"no profile lies within the days of the weather: they run from {span}")
+    if left_out := len(observed) - len(kept):
+        announce(f"{left_out} observations on days without weather are left out")
+    told = [file.summary() for file in files[:3]] + [f"and {len(files) - 3} more files"] * (
+        len(files) > 3
+    )
+    told.append(
+        f"{span}: {len(observed):,} temperatures on {observed['time'].nunique():,} days, down to {observed['depth'].max():g} m."
+    )
+    lake.attrs["summary"] = "\n".join([*told, lake.attrs["summary"]])
+    return lake.assign(
+        observed=("observation", kept["temperature"].to_numpy(), CELSIUS)
+    ).assign_coords(
+        observed_time=("observation", kept["time"].to_numpy()),
+        observed_depth=("observation", kept["depth"].to_numpy(), METRES),
+    )
 
 
-def _depths(table: Table, column: str, observed: pd.Series, spelling: Spelling) -> pd.Series:
-    """Written all as positive or all as negative numbers."""
-    depths = table.numbers([column], spelling.decimal)[column]
-    if depths.max() <= 0:
-        written = pd.to_numeric(table.column(column), errors="coerce")
-        depths = -depths.fillna(written[written > -100])  # here -99 is a depth, not a code
-    if (wrong := observed & ~depths.between(0, DEEPEST)).any():
-        table.refuse(column, wrong, "is no depth in m with the sign of the others")
-    return pd.Series(np.abs(depths))
+def read_own(
+    profiles: list[Path], weather: list[Path], process: list[Path], reading: Reading
+) -> xr.Dataset:
+    """As a step of the pipeline."""
+    lake = read_lake(profiles, weather, process or None, reading)
+    print(lake.attrs["summary"])
+    return lake
+
+
+def read_weather(
+    weather: Sources,
+    process: Sources | None,
+    reading: Reading,
+    drivers: list[str] | None = None,
+    beside: list[File] | None = None,
+) -> xr.Dataset:
+    """The `drivers`, or all that there are, on the days that the process model shares with them.
+    The options may also be meant for the files `beside` these."""
+    names = [*(drivers or DRIVERS), *(name for parts, _ in DERIVED.values() for name in parts)]
+    wanted = {name: Wanted.of(name, name, reading) for name in names}
+    files = open_files(weather, list(wanted.values()), reading)
+    check_options([*files, *(beside or [])], reading)
+    found, derived = _gather(files, wanted, drivers)
+    step = series.coarsest(found, names)
+    table = series.joined(found, step, ("air_temperature", "tmax"), reading)
+    told = [*(file.summary() for file in files), series.period(table, step)]
+    for name in derived:
+        table[name] = DERIVED[name][1](table)
+        told.append(f"{name} is derived from {' and '.join(DERIVED[name][0])}.")
+    days = _by_day(gaps.filled(table.filter(drivers or DRIVERS), step), step).to_xarray()
+    days.attrs = {
+        "reading": series.remembered(reading, found, table.index).model_dump_json(),
+        "summary": "\n".join(told),
+    }
+    return days if process is None else _with_process(days, process, reading)
+
+
+def _gather(
+    files: list[File], wanted: dict[str, Wanted], drivers: list[str] | None
+) -> tuple[list[series.Series], list[str]]:
+    """The series, and the drivers that are to be derived from them."""
+    named = [each.column for each in wanted.values() if each.column]
+
+    def is_there(name: str) -> bool:
+        return any(file.find(wanted[name], named) for file in files)
+
+    asked = drivers or DRIVERS
+    derived = [
+        n
+        for n, (parts, _) in DERIVED.items()
+        if n in asked and not is_there(n) and all(map(is_there, parts))
+    ]
+    read = [n for n in asked if n not in derived] + [
+        part for n in derived for part in DERIVED[n][0]
+    ]
+    if "air_temperature" in read and not is_there("air_temperature"):
+        refuse_absent(files, wanted["air_temperature"])
+    needed = {*(drivers or ["air_temperature"]), *(part for n in derived for part in DERIVED[n][0])}
+    return series.gather(files, [wanted[name] for name in read], needed), derived
+
+
+def _by_day(table: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
+    days = table.groupby(pd.DatetimeIndex(table.index).tz_localize(None).normalize())
+    means = days.mean()[
+        days.size() >= COMPLETE * (DAY // step)
+    ]  # the first and last may be partial
+    if len(means) < 2:
+        raise InputError("the weather needs two whole days or more")
+    totals = [
+        name
+        for name in means
+        if VARIABLES.get(name.removesuffix("_spread"), VARIABLES["wind"]).is_total
+    ]
+    return means.assign(**{name: means[name] * (DAY / step) for name in totals}).rename_axis("time")
+
+
+def _with_process(days: xr.Dataset, process: Sources, reading: Reading) -> xr.Dataset:
+    long = read_profiles(
+        open_profiles(
+            process,
+            Reading(
+                time_format=reading.time_format,
+                decimal=reading.decimal,
+                temperature_unit=reading.temperature_unit,
+            ),
+        )
+    )
+    modelled = long.pivot_table(index="time", columns="depth", values="temperature")
+    modelled = modelled.interpolate("index", axis="columns", limit_direction="both")
+    shared = days.sel(time=slice(modelled.index[0], modelled.index[-1]))
+    times = shared.indexes["time"]
+    if times.empty or modelled.shape[1] < 2:
+        raise InputError("the process model needs two depths or more, on the days of the weather")
+    if len(missing := times.difference(modelled.index)):
+        raise InputError(f"the process model has no profile on {missing[0]:%Y-%m-%d}")
+    if left_out := days.sizes["time"] - len(times):
+        announce(f"{left_out} days of weather lie outside the process model's run")
+    return shared.assign(
+        process=(("time", "process_depth"), modelled.loc[times].to_numpy(), CELSIUS)
+    ).assign_coords(process_depth=("process_depth", modelled.columns.to_numpy(float), METRES))

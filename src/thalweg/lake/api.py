@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.core.climate import check_alike
 from thalweg.core.errors import InputError
 from thalweg.core.registry import DEFAULT
-from thalweg.files.cells import TableSource
-from thalweg.files.choices import Decimal, TemperatureUnit
-from thalweg.files.layouts import LakeLayout, Spelling
+from thalweg.files.columns import Sources
+from thalweg.files.lakes import read_lake, read_weather
+from thalweg.files.options import Reading
+from thalweg.files.profiles import open_profiles, read_profiles
 from thalweg.files.times import until_row
 from thalweg.lake import fitted, stratification
 from thalweg.lake.casts import Casts, regrid, split
 from thalweg.lake.default.model import Profiler
-from thalweg.lake.reading import read_lake, read_profiles, read_weather
 from thalweg.lake.samples import SAMPLES, with_intervals
 from thalweg.lake.settings import Fit, ModelName
 from thalweg.physics.column import stabilise
@@ -39,34 +40,34 @@ class Model:
     profiler: fitted.LakeModel
     fitted_to: xr.Dataset | None = None  # not saved
 
-    def predict(self, weather: TableSource, **options: Any) -> pd.DataFrame:
+    def predict(self, weather: Sources, **options: Any) -> pd.DataFrame:
         """`temperature`, `lower` and `upper` in °C by time and depth. Takes `sample`'s options."""
         return table_of(self.sample(weather, **options))
 
     def sample(
         self,
-        weather: TableSource,
-        process: TableSource | None = None,
+        weather: Sources,
+        process: Sources | None = None,
         depths: Sequence[float] | None = None,
         samples: int = SAMPLES,
         seed: int = 0,
-        time_format: str | None = None,
-        decimal: Decimal | None = None,
+        **options: Any,
     ) -> xr.Dataset:
         """`temperature`, `lower`, `upper` and `samples`; the `thermocline_depth` by day; and the
-        `start` and `end` of stratification by year; each with its interval."""
+        `start` and `end` of stratification by year; each with its interval. The `options` are
+        those for reading files."""
         contents = self.contents
         if (process is not None) != contents.needs_process:
             how = "with" if contents.needs_process else "without"
             raise InputError(f"this model was fitted {how} a process model; see --process")
-        spelling = Spelling(time_format=time_format, decimal=decimal)
-        days = read_weather(weather, process, contents.columns, spelling, contents.drivers)
+        days = read_weather(weather, process, contents.columns.then(**options), contents.drivers)
+        check_alike(days[contents.drivers].to_dataframe(), contents.climate)
         return self._sample(days, depths, samples, seed)
 
     def plot(
         self,
-        profiles: TableSource | None = None,
-        weather: TableSource | None = None,
+        profiles: Sources | None = None,
+        weather: Sources | None = None,
         **options: Any,
     ) -> "Figure":
         """Depth against time, with the observed `profiles` and the thermocline on top. By default
@@ -74,8 +75,12 @@ class Model:
         from thalweg.lake.plots import observations, section
 
         if profiles is not None and weather is not None:
-            spelling = Spelling(**{key: options.get(key) for key in Spelling.model_fields})
-            observed = read_profiles(profiles, self.contents.columns, spelling)
+            given = {
+                k: v
+                for k, v in options.items()
+                if k not in ("process", "depths", "samples", "seed")
+            }
+            observed = read_profiles(open_profiles(profiles, self.contents.columns.then(**given)))
             result = self.sample(weather, **options)
         elif self.fitted_to is not None and profiles is None and weather is None:
             observed, result = observations(self.fitted_to), self._sample(self.fitted_to)
@@ -90,7 +95,8 @@ class Model:
     def __repr__(self) -> str:
         contents, depths = self.contents, self.profiler.depths
         used = [*contents.drivers, *["a process model"] * contents.needs_process]
-        lines = [f"{contents.name}: {depths[0]:g} to {depths[-1]:g} m, from {', '.join(used)}"]
+        lines = [] if self.fitted_to is None else [self.fitted_to.attrs["summary"], ""]
+        lines += [f"{contents.name}: {depths[0]:g} to {depths[-1]:g} m, from {', '.join(used)}"]
         if isinstance(self.profiler, Profiler):
             lines.append(f"RMSE on held-out training years: {self.profiler.held_out_rmse:.2f} °C")
         if scores := contents.scores:
@@ -141,27 +147,21 @@ def table_of(result: xr.Dataset) -> pd.DataFrame:
 
 
 def fit(
-    profiles: TableSource,
-    weather: TableSource,
+    profiles: Sources,
+    weather: Sources,
     *,
-    process: TableSource | None = None,
+    process: Sources | None = None,
     until: str | date | None = None,
     model: ModelName = DEFAULT,
-    columns: dict[str, str] | None = None,
-    temperature_unit: TemperatureUnit = "C",
-    timezone: str | None = None,
-    time_format: str | None = None,
-    decimal: Decimal | None = None,
+    **options: Any,
 ) -> Model:
     """Fit a lake to its `profiles` (long or wide) and its `weather`, and to the output of a
-    `process` model if there is one. Profiles after `until` are scored and not fitted. `columns`
-    names those that are not called as usual, such as {"air_temperature": "T2m"}."""
-    layout = LakeLayout(names=columns or {}, temperature_unit=temperature_unit, timezone=timezone)
-    spelling = Spelling(time_format=time_format, decimal=decimal)
-    lake = read_lake(profiles, weather, process, layout, spelling)
+    `process` model if there is one. Profiles after `until` are scored and not fitted. The
+    `options` are those for reading files, such as columns={"air_temperature": "T2m"}."""
+    lake = read_lake(profiles, weather, process, Reading.of(**options))
     training, later = split(lake, until_row(lake.indexes["time"], until))
     Casts.of(training).check_dates()
-    whole = fitted.fit(training, Fit(model=model, columns=layout))
+    whole = fitted.fit(training, Fit(model=model))
     result = Model(whole.contents, whole.runs[0], lake)
     if not len(later.day):
         return result

@@ -8,14 +8,20 @@ from typing import Any, Protocol
 
 import numpy as np
 import xarray as xr
+from pydantic import ValidationInfo, field_validator
 
 from thalweg.core import registry, stored
+from thalweg.core.climate import Climate
+from thalweg.core.errors import InputError
 from thalweg.core.model import Model
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import LakeLayout
+from thalweg.core.variables import VARIABLES
+from thalweg.files.options import Reading
+from thalweg.lake.casts import Casts
 from thalweg.lake.climate import climate_of, coldest_day, table_of
 from thalweg.lake.settings import STUDY, Fit, ModelName
-from thalweg.uq.prediction import MEMBERS
+from thalweg.uq.prediction import simulate
+from thalweg.uq.scores import rmse
 
 
 class LakeModel(Model, Protocol):
@@ -29,11 +35,21 @@ class Contents(Settings):
     """`coldest_day` of the year is where a year of stratification begins."""
 
     name: ModelName
-    columns: LakeLayout
+    columns: Reading
     drivers: list[str]
     needs_process: bool
     coldest_day: int
+    climate: dict[str, Climate] = {}
     scores: dict[str, float] = {}
+
+    @field_validator("columns")
+    @classmethod
+    def _migrated(cls, reading: Reading, info: ValidationInfo) -> Reading:
+        """Format 1 took the day's mean of rain and flows, whatever their unit."""
+        if (info.context or {}).get("format") != 1:
+            return reading
+        as_they_are = {"rain": "mm/day", "inflow": "m³/s", "oxygenation_flow": "m³/s"}
+        return reading.model_copy(update={"units": as_they_are, "optional": [reading.time or ""]})
 
 
 @dataclass(frozen=True)
@@ -52,15 +68,20 @@ def fit(training: xr.Dataset, settings: Fit, **shortcuts: Any) -> Fitted:
     if not registry.entry(STUDY, settings.model).options.get("process", True):
         training = training.drop_vars("process", errors="ignore")
     code = _code(settings.model)
-    drivers = code.usable([name for name, v in training.items() if v.dims == ("time",)])
+    drivers = code.usable(
+        [name for name, v in training.items() if v.dims == ("time",) and name in VARIABLES]
+    )
     contents = Contents(
         name=settings.model,
-        columns=settings.columns,
+        columns=Reading.model_validate_json(training.attrs.get("reading", "{}")),
         drivers=drivers,
         needs_process="process" in training,
         coldest_day=coldest_day(climate_of(table_of(training, ["air_temperature"]))),
+        climate={name: Climate.of(training[name].to_series()) for name in drivers},
     )
-    return Fitted(contents, code.fit(training, drivers, settings, **shortcuts))
+    runs = code.fit(training, drivers, settings, **shortcuts)
+    _check_skill(runs[0], training)
+    return Fitted(contents, runs)
 
 
 def load(path: Path) -> Fitted:
@@ -74,8 +95,20 @@ def predict_on(
     model: Model, weather: xr.Dataset, days: np.ndarray, samples: int, seed: int
 ) -> xr.Dataset:
     """Runs through all the `weather`, and draws errors on the numbered `days` alone."""
-    _, run = model.advance(model.start(weather.indexes["time"][0], MEMBERS), weather)
-    return model.with_errors(run.isel(time=days), samples, seed)
+    return model.with_errors(simulate(model, weather).isel(time=days), samples, seed)
+
+
+def _check_skill(model: LakeModel, training: xr.Dataset) -> None:
+    """Of the default. It is only run again if its held-out years give cause."""
+    casts = Casts.of(training)
+    if getattr(model, "held_out_rmse", 0) > (spread := casts.temperature.std()) / 2:
+        central = simulate(model, training)["temperature"].values[0]
+        if (error := rmse(casts.picker(model.depths)(central), casts.temperature)) >= spread:
+            raise InputError(
+                f"the model does no better than the mean temperature (RMSE {error:.2f} °C against "
+                f"{spread:.2f}), so it is not kept: the weather may be another place's, or the "
+                "profiles' column or dates may be wrong"
+            )
 
 
 def _code(name: str) -> ModuleType:

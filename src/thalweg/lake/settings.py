@@ -6,7 +6,6 @@ from pydantic import Field
 
 from thalweg.core import registry
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import LakeLayout
 
 STUDY = "lake"
 MODELS = registry.names(STUDY)
@@ -48,11 +47,10 @@ class Training(Settings):
 
 class Fit(Settings):
     """One fit. Each run draws its own `fraction` percent of the observations. `physics_weight` is
-    that of a network's own term in the loss, and `columns` is kept for reading new weather."""
+    that of a network's own term in the loss."""
 
     model: str = registry.DEFAULT
     fraction: int = Field(100, ge=1, le=100)
     training: Training = Training(runs=1)
     embedding: Embedding = Embedding()
     physics_weight: float = Field(1.0, ge=0)
-    columns: LakeLayout = LakeLayout()

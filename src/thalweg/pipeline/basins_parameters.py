@@ -7,8 +7,7 @@ from pydantic import Field, model_validator
 
 from thalweg.basins.settings import Training
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import Spelling
-from thalweg.pipeline.fields import Day, Seed, check_periods
+from thalweg.pipeline.fields import Day, OwnFiles, Seed, check_periods
 
 
 class CamelsBasins(Settings):
@@ -22,10 +21,9 @@ class SyntheticBasins(Settings):
     seed: Seed = 0
 
 
-class OwnBasins(Settings):
+class OwnBasins(OwnFiles):
     source: Literal["folder"]
     folder: Path
-    spelling: Spelling = Spelling()
 
 
 class BasinsStudy(Training):

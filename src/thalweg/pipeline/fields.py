@@ -1,9 +1,13 @@
 """Kinds of parameters that the studies share."""
 
 from datetime import date
-from typing import Annotated, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from thalweg.core.settings import Settings
+from thalweg.files.options import Reading
 
 T = TypeVar("T")
 
@@ -25,6 +29,29 @@ Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]  # becomes a file name
 Percent = Annotated[int, Field(ge=1, le=100)]
 Seed = Annotated[int, Field(ge=0)]
+
+
+Files = Annotated[
+    list[Path], BeforeValidator(lambda v: v if isinstance(v, list) else [v] if v else [])
+]
+
+
+class OwnFiles(Settings):
+    """An entry for a user's files. `columns`, `layout` and `spelling` all hold options for reading
+    them, as `reading` does."""
+
+    reading: Reading = Reading()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_one(cls, entry: Any) -> Any:
+        groups = [key for key in ("columns", "layout", "spelling", "reading") if key in entry]
+        if not all(isinstance(entry[key], dict) for key in groups):
+            raise ValueError(f"{' and '.join(groups)} must hold options by name")
+        options = {name: value for key in groups for name, value in entry[key].items()}
+        return {key: value for key, value in entry.items() if key not in groups} | {
+            "reading": options
+        }
 
 
 def check_periods(train: tuple[date, date], test: tuple[date, date]) -> None:

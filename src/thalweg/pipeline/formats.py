@@ -1,6 +1,7 @@
 """How each kind of file that steps exchange is read and written, by its suffix."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,8 @@ def save(value: Any, path: Path) -> None:
         case ".json":
             path.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n")
         case ".md":
-            table = value.fillna("").to_markdown(index=False, disable_numparse=True)
+            cells = value.fillna("").map(_as_markdown_text).rename(columns=_as_markdown_text)
+            table = cells.to_markdown(index=False, disable_numparse=True)
             path.write_text(table + "\n", encoding="utf-8")
         case ".tex":
             path.write_text(value.to_latex(index=False, escape=True, na_rep=""), encoding="utf-8")
@@ -55,3 +57,8 @@ def save(value: Any, path: Path) -> None:
             value.savefig(path, dpi=130, metadata={"Software": None})
         case _:
             raise ValueError(f"no writer for {path}")
+
+
+def _as_markdown_text(cell: object) -> str:
+    """A user's name must not become a link, a tag, emphasis or another cell."""
+    return re.sub(r"([\\`*\[\]<>|&~$]|\b_|_\b)", r"\\\1", " ".join(str(cell).split()))

@@ -1,14 +1,12 @@
 """The `lake` section of `params.yaml`."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, create_model, model_validator
 
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import LakeLayout, Spelling
 from thalweg.lake.settings import MODELS, NETWORKS, Embedding, ModelName, Training
-from thalweg.pipeline.fields import Day, Distinct, Name, Percent, Seed
+from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Percent, Seed
 from thalweg.report.names import label
 
 # The weight of each network's own term in the loss.
@@ -38,13 +36,11 @@ class SyntheticLake(Lake):
     seed: Seed = 0
 
 
-class OwnLake(Lake):
+class OwnLake(Lake, OwnFiles):
     source: Literal["files"]
-    profiles: Path
-    weather: Path
-    process: Path | None = None
-    layout: LakeLayout = LakeLayout()
-    spelling: Spelling = Spelling()
+    profiles: Files
+    weather: Files
+    process: Files = []
 
 
 class LakeStudy(Settings):
@@ -70,9 +66,6 @@ class LakeStudy(Settings):
         """A public lake has its title only under its own name, and no other lake has it."""
         source = self.lakes[lake].source
         return {"lake": lake, "source": source, "title": label(lake) if lake == source else lake}
-
-    def columns_of(self, lake: str) -> LakeLayout:
-        return getattr(self.lakes[lake], "layout", LakeLayout())
 
     def default_training(self, lake: str, fraction: int) -> Training:
         """Only what the default model reads, so that the networks' settings do not refit it."""

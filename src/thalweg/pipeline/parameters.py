@@ -9,7 +9,7 @@ from snakemake.utils import update_config
 
 from thalweg.core.errors import InputError
 from thalweg.core.settings import Settings
-from thalweg.files.choices import Forcing
+from thalweg.core.variables import Forcing
 from thalweg.pipeline.basins_parameters import BasinsStudy
 from thalweg.pipeline.lake_parameters import LakeStudy
 from thalweg.pipeline.runoff_parameters import RunoffStudy

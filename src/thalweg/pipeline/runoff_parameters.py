@@ -1,15 +1,13 @@
 """The `runoff` section of `params.yaml`."""
 
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from thalweg.core import registry
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import GaugeLayout, Spelling
-from thalweg.pipeline.fields import Day, Distinct, Name, Seed, check_periods
+from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Seed, check_periods
 from thalweg.runoff.paper.settings import ModpodsOptions
 
 if TYPE_CHECKING:
@@ -44,11 +42,9 @@ class SyntheticGauges(Gauges):
     seed: Seed = 0
 
 
-class OwnGauge(Gauges):
+class OwnGauge(Gauges, OwnFiles):
     source: Literal["file"]
-    file: Path
-    columns: GaugeLayout
-    spelling: Spelling = Spelling()
+    file: Files
 
 
 class RunoffStudy(Settings):

@@ -22,9 +22,8 @@ def lake(entry: Any) -> Ingest:
         case "synthetic":
             return Ingest("thalweg.datasets.lakes:read_synthetic", SYNTHETIC_LAKE)
         case "files":
-            files = entry.model_dump(include={"profiles", "weather", "process"}, exclude_none=True)
-            settings = {"layout": entry.layout, "spelling": entry.spelling}
-            return Ingest("thalweg.lake.reading:read_files", files, settings)
+            files = entry.model_dump(include={"profiles", "weather", "process"})
+            return Ingest("thalweg.files.lakes:read_own", files, {"reading": entry.reading})
     files = {part: RAW + file for part, file in LAKE_FILES[entry.source].items()}
     return Ingest(f"thalweg.datasets.lakes:read_{entry.source}", files)
 
@@ -36,8 +35,8 @@ def gauges(entry: Any, name: str) -> Ingest:
         case "hupsel":
             return Ingest("thalweg.datasets.hupsel:read_hupsel", {"file": RAW + HUPSEL})
         case "file":
-            settings = {"columns": entry.columns, "spelling": entry.spelling, "name": name}
-            return Ingest("thalweg.runoff.study.ingest:read_own", {"file": entry.file}, settings)
+            settings = {"reading": entry.reading, "name": name}
+            return Ingest("thalweg.runoff.study.ingest:read_own", {"files": entry.file}, settings)
     settings = entry.model_dump(include={"gauges", "noise", "seed"})
     return Ingest(f"thalweg.datasets.synthetic_runoff:{entry.source}", {}, settings)
 
@@ -45,7 +44,7 @@ def gauges(entry: Any, name: str) -> Ingest:
 def basins(entry: Any) -> Ingest:
     if entry.source == "folder":
         reader = "thalweg.files.basins:read_folder"
-        return Ingest(reader, {"folder": entry.folder}, {"spelling": entry.spelling})
+        return Ingest(reader, {"folder": entry.folder}, {"reading": entry.reading})
     return Ingest(
         "thalweg.datasets.synthetic_basins:generate", {}, entry.model_dump(exclude={"source"})
     )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pydantic import Field
 
 from thalweg.core.durations import DAY
 from thalweg.core.model import State
@@ -16,7 +17,7 @@ Row = tuple[str, str, float, str]  # name, symbol, value, unit
 
 
 class BaseEquation(Settings):
-    step_seconds: float
+    step_seconds: float = Field(gt=0, le=86400)
 
     @property
     def step(self) -> pd.Timedelta:

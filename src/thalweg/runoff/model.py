@@ -11,18 +11,20 @@ from pydantic import SerializeAsAny, ValidationInfo, model_validator
 
 from thalweg.core import registry, stored
 from thalweg.core.atomic import staged
+from thalweg.core.climate import Climate
 from thalweg.core.errors import InputError
 from thalweg.core.model import State
 from thalweg.core.settings import Settings
-from thalweg.files.layouts import GaugeLayout
+from thalweg.files.options import Reading
 from thalweg.runoff.equation import BaseEquation
-from thalweg.runoff.record import coarsened, flow_to_fit, validation_start, weather_of
+from thalweg.runoff.record import WEATHER, coarsened, flow_to_fit, validation_start, weather_of
 from thalweg.uq.prediction import MEMBERS, predict
 from thalweg.uq.residuals import Errors, start_error
 from thalweg.uq.scores import mse, nse
 
 STUDY = "runoff"
 MIN_FLOWS = 200
+WORST_NSE = -0.02  # on the training data: that of the mean, but for the weights of the fit
 SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
 MIN_NSE_GAIN = 1e-4  # on validation data, for a more complex candidate to be chosen
 
@@ -34,6 +36,7 @@ class Fitted(Settings):
     equation: SerializeAsAny[BaseEquation]
     errors: Errors
     validation_nse: float | None
+    climate: dict[str, Climate] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +64,7 @@ class Fitted(Settings):
 class Contents(Settings):
     """What is saved. `held_out` has the scores after the fitted period, if there are any."""
 
-    columns: GaugeLayout
+    columns: Reading
     fitted: Fitted
     held_out: dict[str, float | None] = {}
 
@@ -102,6 +105,8 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
     errors = Errors.fit(simulated, _settled(flow, simulated, start_error(members)))
+    if method == registry.DEFAULT:
+        _check_skill(simulated, flow)
     with np.errstate(divide="ignore", invalid="ignore"):
         score = float(nse(held_out, flow[late]))
     return Fitted(
@@ -109,6 +114,7 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
         equation=equation,
         errors=errors.widened(simulated[late], held_out, flow[late]),
         validation_nse=score if np.isfinite(score) else None,
+        climate={name: Climate.of(record[name]) for name in WEATHER if name in record},
     )
 
 
@@ -118,6 +124,17 @@ def _settled(flow: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarray)
     seen = ~np.isnan(flow)
     limit = max(np.median(np.abs(flow - simulated)[seen]), np.median(unknown_start[seen]))
     return np.where(unknown_start <= limit, flow, np.nan)
+
+
+def _check_skill(simulated: np.ndarray, flow: np.ndarray) -> None:
+    if (score := float(nse(simulated, flow))) < WORST_NSE:
+        low, spread = np.nanmin(flow), np.nanstd(flow)
+        cause = "the rain may be another place's, or its times may be shifted"
+        if low > 3 * spread:
+            cause = f"it never falls below {low:.4g}; for a stage, give the dry level with --datum"
+        raise InputError(
+            f"the equation does worse than the mean flow (NSE {score:.3g}), so it is not kept: {cause}"
+        )
 
 
 def _check_length(record: pd.DataFrame) -> None:
@@ -131,7 +148,7 @@ def _check_length(record: pd.DataFrame) -> None:
 
 def _check_informative(early: pd.DataFrame) -> None:
     until = f"up to {early.index[-1]}, the first two thirds of the record"
-    if not np.nanstd(flow_to_fit(early)) > 0:
+    if pd.Series(flow_to_fit(early)).nunique() < 2:
         raise InputError(f"the flow never changes {until}")
     if not early["rain"].any():
         raise InputError(f"it never rains {until}")

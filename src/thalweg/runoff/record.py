@@ -1,6 +1,8 @@
 """A gauge's record: a table on a regular time index, with `rain` and perhaps `pet` in mm per
 step, `temperature` in °C, and `flow` in any unit, NaN where it is missing."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -11,17 +13,23 @@ SPIN_UP = pd.Timedelta(days=30)
 WEATHER = {"rain": "mm", "pet": "mm", "temperature": "degC"}
 
 
+def weather_names(names: Iterable) -> list[str]:
+    """Those of `WEATHER`, and their kin: single rain gauges, and the spread of filled gaps."""
+    return [name for name in names if name.partition("_")[0] in WEATHER]
+
+
 def weather_of(record: pd.DataFrame) -> xr.Dataset:
     """Without the flow, so that none can enter a simulation."""
-    known = (name for name in WEATHER if name in record)
+    known = weather_names(record)
     variables = {
-        name: ("time", record[name].to_numpy(), {"units": WEATHER[name]}) for name in known
+        name: ("time", record[name].to_numpy(), {"units": WEATHER[name.partition("_")[0]]})
+        for name in known
     }
     return xr.Dataset(variables, {"time": record.index.rename("time")})
 
 
 def record_of(weather: xr.Dataset) -> pd.DataFrame:
-    columns = {name: weather[name].values for name in WEATHER if name in weather}
+    columns = {name: weather[name].values for name in weather_names(weather)}
     return pd.DataFrame(columns, weather.indexes["time"], copy=False)
 
 
@@ -58,5 +66,5 @@ def coarsened(record: pd.DataFrame, most: int) -> pd.DataFrame:
         return record
     whole = record.iloc[: len(record) // merged * merged]
     groups = whole.groupby(np.arange(len(whole)) // merged)
-    how = {name: "sum" if name in ("rain", "pet") else "mean" for name in record}
+    how = {name: "sum" if name.startswith(("rain", "pet")) else "mean" for name in record}
     return groups.agg(how).set_axis(whole.index[::merged])

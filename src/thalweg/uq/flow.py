@@ -24,7 +24,7 @@ def score_flow(predicted: Mapping[str, np.ndarray], observed: np.ndarray) -> dic
 
 def score_last(predicted: Mapping[Any, Any], later: np.ndarray) -> dict[str, float]:
     """Of the last steps against the `later` flows; nothing if those never change."""
-    if np.count_nonzero(~np.isnan(later)) < 2 or not np.nanstd(later) > 0:
+    if len(np.unique(later[~np.isnan(later)])) < 2:
         return {}
     return score_flow({k: np.asarray(v)[-len(later) :] for k, v in predicted.items()}, later)
 

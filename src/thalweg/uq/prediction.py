@@ -1,18 +1,54 @@
 """Prediction from the weather alone, for any model."""
 
+from itertools import pairwise
+
+import numpy as np
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model
+from thalweg.core.model import LONG_GAP, SPREAD, Model, member_scores
 
 MEMBERS = 3  # the usual start, a low one and a high one
 MAX_SAMPLED_VALUES = 250_000_000
 
 
 def predict(model: Model, weather: xr.Dataset, samples: int = 0, seed: int = 0) -> xr.Dataset:
-    """A record has no history, so it starts from the usual state of its first date."""
-    _, run = model.advance(model.start(weather.indexes["time"][0], MEMBERS), weather)
-    return model.with_errors(run, samples, seed)
+    return model.with_errors(simulate(model, weather), samples, seed)
+
+
+def simulate(model: Model, weather: xr.Dataset) -> xr.Dataset:
+    """A record has no history, so it starts from the usual state of its first date. So does what
+    follows a long gap."""
+    filled = [str(name).removesuffix(SPREAD) for name in weather if str(name).endswith(SPREAD)]
+    times, starts = weather.indexes["time"], {0, weather.sizes["time"]}
+    for name in filled:
+        edges = np.flatnonzero(
+            np.diff(weather[name + SPREAD].values > 0, prepend=False, append=False)
+        )
+        first, after = edges.reshape(-1, 2).T
+        starts |= set(after[(after - first) * (times[1] - times[0]) >= LONG_GAP])
+    stretches = (weather.isel(time=slice(*rows)) for rows in pairwise(sorted(starts)))
+    return _joined([_from_start(model, stretch, filled) for stretch in stretches], "time")
+
+
+def _from_start(model: Model, weather: xr.Dataset, filled: list[str]) -> xr.Dataset:
+    """In a gap, the low member gets low weather and the high member high."""
+    state = model.start(weather.indexes["time"][0], MEMBERS)
+    if not filled:
+        return model.advance(state, weather)[1]
+    runs = []
+    for member, score in enumerate(member_scores(MEMBERS)):
+        moved = {name: weather[name] + score * weather[name + SPREAD] for name in filled}
+        moved |= {name: moved[name].clip(0) for name in ("rain", "shortwave") if name in moved}
+        own = state.isel(member=[member], missing_dims="ignore")
+        runs.append(model.advance(own, weather.assign(moved))[1])
+    return _joined(runs, "member")
+
+
+def _joined(runs: list[xr.Dataset], dimension: str) -> xr.Dataset:
+    if len(runs) == 1:
+        return runs[0]
+    return xr.concat(runs, dimension, data_vars="minimal", coords="minimal", compat="override")
 
 
 def check_sample_count(samples: int, values_each: int) -> None:

@@ -8,7 +8,6 @@ import xarray as xr
 
 from thalweg.core.errors import InputError
 from thalweg.core.stored import Weights
-from thalweg.files.layouts import LakeLayout
 from thalweg.lake import fitted
 from thalweg.lake.casts import Casts, split
 from thalweg.lake.settings import Embedding, Fit, Training
@@ -41,7 +40,6 @@ def train(
     model: str,
     fraction: int,
     settings: Training,
-    columns: LakeLayout,
     out: Path,
     physics_weight: float = 1.0,
     features: Weights | None = None,
@@ -53,7 +51,6 @@ def train(
         fraction=fraction,
         training=settings,
         physics_weight=physics_weight,
-        columns=columns,
     )
     shortcuts = {"features": features, "checkpoint": checkpoint} if features else {}
     fitted.fit(periods(lake, test_from)[0], fit, **shortcuts).save(out)

@@ -13,7 +13,7 @@ from thalweg.physics.kernels import Kernel, still_arriving
 from thalweg.physics.stores import BANDS
 from thalweg.runoff.default import describe
 from thalweg.runoff.default.diurnal import dry_weather_flow
-from thalweg.runoff.default.parameters import DELAYS, DEMAND, KERNELS, PATHS, SNOW, SOIL
+from thalweg.runoff.default.parameters import DELAYS, DEMAND, KERNELS, PATHS, SNOW, SOIL, ranges
 from thalweg.runoff.default.simulator import Forcing, Run, Simulator, Start, kernel_of
 from thalweg.runoff.equation import BaseEquation, Row
 from thalweg.runoff.record import record_of
@@ -58,6 +58,17 @@ class Equation(BaseEquation):
         needed |= set() if self.law == "linear" else {f"{self.law}_curvature"}
         if odd := (self.parameters.keys() - {"base_flow", *DELAYS}) ^ needed:
             raise ValueError(f"missing or unknown parameters: {', '.join(sorted(odd))}")
+        for name, value in self.parameters.items():
+            known = ranges()[name]
+            is_share = name in (*DELAYS, "initial_wetness")
+            if (
+                (value <= 0 and known.low > 0)
+                or (value < 0 <= known.low)
+                or (is_share and value > known.high)
+            ):
+                raise ValueError(f"{name} cannot be {value}")
+        if self.pattern and {len(day) for day in self.pattern} != {len(self.pattern[0]) or 1}:
+            raise ValueError("the pattern needs the same slots on every day")
         return self
 
     def start(self, when: pd.Timestamp, members: int) -> State:

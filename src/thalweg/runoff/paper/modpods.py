@@ -5,12 +5,12 @@ squares on finite differences gives the coefficients, inside a search for the ke
 """
 
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from pydantic import ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
@@ -36,7 +36,7 @@ class Equation(BaseEquation):
     """`coefficients` (per day) has a row for q, for p and for each kernel, and a column a power."""
 
     coefficients: list[list[float]]
-    transforms: list[Kernel]
+    transforms: list[Kernel] = Field(min_length=1)
     mean_rain: float
     usual_flow: Usual
 
@@ -47,6 +47,13 @@ class Equation(BaseEquation):
         if (info.context or {}).get("format") == 1:
             saved["usual_flow"] = Usual(mean=[saved.pop("mean_flow")], spread=[0])
         return saved
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        orders = {len(row) for row in self.coefficients}
+        if len(self.coefficients) != 2 + len(self.transforms) or orders not in ({1}, {2}, {3}):
+            raise ValueError("needs a row of 1 to 3 coefficients for q, for p and for each kernel")
+        return self
 
     def start(self, when: pd.Timestamp, members: int) -> State:
         """The flow is that of the first step, so no `forcing` comes before it."""

@@ -9,9 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.files.layouts import GaugeLayout
+from thalweg.files.options import Reading
 from thalweg.runoff import model as whole
-from thalweg.runoff.record import WEATHER
+from thalweg.runoff.record import WEATHER, weather_names
 from thalweg.uq.intervals import LEVELS, calibration
 from thalweg.uq.scores import crps
 
@@ -38,7 +38,7 @@ def train(
             fitted = whole.fit(record, model, options)
         except InputError as error:
             raise InputError(f"gauge {name}: {error}") from None
-        whole.Contents(columns=_layout(gauges), fitted=fitted).save(out / f"{name}.json")
+        whole.Contents(columns=_reading(gauges), fitted=fitted).save(out / f"{name}.json")
 
 
 def sample(
@@ -47,6 +47,8 @@ def sample(
     """`flow`, `lower`, `upper` and `crps` by gauge and time, and what each equation found."""
     files = {file.stem: file for part in parts for file in part.glob("*.json")}
     spun_up = records(gauges, (period[0] - SPIN_UP, period[1]))
+    if not any(record["flow"][str(period[0]) :].count() for record in spun_up.values()):
+        raise InputError(f"there is no flow to test on from {period[0]} to {period[1]}")
     summaries = [
         _summarise(whole.load(files[name]).fitted, record, period, samples, seed)
         for name, record in spun_up.items()
@@ -62,7 +64,7 @@ def records(gauges: xr.Dataset, period: Period) -> dict[str, pd.DataFrame]:
     rows = times.slice_indexer(*map(str, period))
     if len(times[rows]) < 2:
         raise InputError(f"the gauges have no record from {period[0]} to {period[1]}")
-    known = [name for name in [*WEATHER, "flow"] if name in gauges]
+    known = [*weather_names(gauges), "flow"]
     series = {name: gauges[name].transpose("gauge", "time").values for name in known}
     return {
         str(gauge): pd.DataFrame(
@@ -72,11 +74,11 @@ def records(gauges: xr.Dataset, period: Period) -> dict[str, pd.DataFrame]:
     }
 
 
-def _layout(gauges: xr.Dataset) -> GaugeLayout:
+def _reading(gauges: xr.Dataset) -> Reading:
     """The columns that `predict` will look for: the user's, or else our own names."""
-    if "layout" in gauges.attrs:
-        return GaugeLayout.model_validate_json(gauges.attrs["layout"])
-    return GaugeLayout.model_validate({name: name for name in [*WEATHER, "flow"] if name in gauges})
+    if "reading" in gauges.attrs:
+        return Reading.model_validate_json(gauges.attrs["reading"])
+    return Reading.of(**{name: name for name in [*WEATHER, "flow"] if name in gauges})
 
 
 def _summarise(

@@ -1,0 +1,325 @@
+"""Finds a variable in a user's table, and turns its cells into possible readings in our unit."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, NoReturn, TypeAlias
+
+import pandas as pd
+
+from thalweg.core import variables
+from thalweg.core.durations import DAY, HOUR
+from thalweg.core.errors import InputError
+from thalweg.core.variables import VARIABLES, Variable
+from thalweg.files import times as clock
+from thalweg.files.formats import SUFFIXES, Source, open_table
+from thalweg.files.numbers import decimal_mark, numbers
+from thalweg.files.options import Reading, for_file
+from thalweg.files.table import Table, is_named, key, label, listed, literal
+from thalweg.files.units import conversion
+
+FEW = 0.05  # of a column's readings may be impossible
+WETTEST = 40  # mm a day on average; no place on earth has more
+MOST_LEVELS = 50  # of a column that tells sites or variables apart
+
+Sources: TypeAlias = Source | Sequence[Source]
+
+
+class Wanted(NamedTuple):
+    """A study's `key` for one of the `VARIABLES`, and the column that the user named for it."""
+
+    key: str
+    kind: str
+    column: str | None = None
+
+    @classmethod
+    def of(cls, key: str, kind: str, reading: Reading) -> "Wanted":
+        first, *more = reading.names.get(key) or reading.names.get(kind) or [None]
+        if more:
+            raise InputError(
+                f"name one column for the {VARIABLES[kind].title}, not {len(more) + 1}"
+            )
+        return cls(key, kind, first)
+
+    @property
+    def option(self) -> str:
+        """Its name in --column and --unit, which all rain gauges share."""
+        return "rain" if self.kind == "rain" else self.key
+
+    @property
+    def variable(self) -> Variable:
+        return VARIABLES[self.kind]
+
+
+class Column(NamedTuple):
+    """`table` has the variable's rows alone. `label` is what the file calls it."""
+
+    wanted: Wanted
+    table: Table
+    name: str
+    label: str
+    stated_unit: str | None
+
+
+@dataclass
+class File:
+    """An opened table with its times, and the `used` columns with their units."""
+
+    table: Table
+    times: pd.Series
+    time_columns: list[str]
+    reading: Reading
+    used: dict[str, str] = field(default_factory=dict)
+
+    def find(self, wanted: Wanted, taken: Sequence[str] = ()) -> Column | None:
+        """In a column of its own, or in some rows of a long table. `taken` are the columns that
+        were named for other variables."""
+        table, variable = self.table, wanted.variable
+        if wanted.column and not (named := for_file([wanted.column], table.name)):
+            return None
+        pattern = literal(named[0]) if wanted.column else variable.names
+        if wanted.column:
+            name = table.named(named[0])
+        else:
+            others = [*self.time_columns, *filter(None, map(table.named, taken))]
+            name = self._one([c for c in table.matching(pattern) if c not in others], wanted)
+        kinds = [c for c in table.matching(variables.VARIABLE_COLUMNS) if self._is_text(c)]
+        values = table.matching(variables.VALUE_COLUMNS)
+        if not (kinds and values) or (name and name not in values):
+            return Column(wanted, table, name, name, table.unit_of(name)) if name else None
+
+        levels = [str(level) for level in table.cells[kinds[0]].dropna().unique()]
+        fitting = [
+            level for level in levels if is_named(level, variable.names if name else pattern)
+        ]
+        is_picked = len(levels) == 1 and (name or key(kinds[0]) in map(key, self.reading.where))
+        if name and not is_picked and len(fitting) != 1:
+            self.ask_where(kinds[0], table)
+        if not (level := levels[0] if is_picked and name else self._one(fitting, wanted)):
+            return None
+        rows, name = table[table.cells[kinds[0]] == level], name or values[0]
+        units = [
+            u
+            for c in rows.matching(variables.UNIT_COLUMNS)
+            for u in rows.cells[c].dropna().unique()
+        ]
+        if len(units) > 1:
+            self.ask_where(rows.matching(variables.UNIT_COLUMNS)[0], rows)
+        self.used[kinds[0]] = "the variable"
+        return Column(wanted, rows, name, level, str(units[0]) if units else table.unit_of(level))
+
+    def numbers(self, columns: list[Column]) -> list[pd.Series]:
+        names = list(dict.fromkeys(column.name for column in columns))
+        mark = decimal_mark(self.table, names, for_file(self.reading.decimal, self.table.name))
+        return [numbers(c.table, c.name, mark, c.wanted.variable.zero_words) for c in columns]
+
+    def converted(
+        self, column: Column, values: pd.Series, step: pd.Timedelta = DAY
+    ) -> tuple[pd.Series, str]:
+        """In our unit, and the unit that they were in. A few impossible ones become gaps."""
+        variable = column.wanted.variable
+        trials = [
+            (unit, _in_our_unit(values, unit, column, step)) for unit in self._units(column, step)
+        ]
+        unit, values = next((t for t in trials if _fits(t[1], variable, step)), trials[-1])
+        if variable.is_total and values.mean() < 0:
+            problem = f"is negative, as the {variable.title} is on average; change its sign"
+            column.table.refuse(column.name, values < 0, problem)
+        wrong, said = (
+            _impossible(values, variable, step),
+            variable.title + f" in {unit}" * bool(unit),
+        )
+        advice = self._advice(column.wanted)
+        if wrong.sum() > FEW * values.count():
+            share = wrong.sum() / values.count()
+            column.table.refuse(
+                column.name, wrong, f"is impossible as {said}, as are {share:.0%}; {advice}"
+            )
+        if _is_too_low(values, variable, step):
+            raise InputError(
+                f"{self.table.name}, column {column.label!r}, is too low for {said}; {advice}"
+            )
+        column.table.note(column.name, wrong, f"is impossible as {said}, and counts as a gap")
+        self.used[column.label] = said
+        self.used.setdefault(column.name, "the values")
+        return values.mask(wrong).clip(lower=variable.low), unit
+
+    def check_one_site(self, table: Table, repeats: pd.Series | None = None) -> None:
+        """Sites are never averaged. `repeats` marks rows that share their time with another, and
+        any column of labels that tells most of those apart is taken for one of sites."""
+        for name in table.matching(variables.SITE_COLUMNS):
+            if name not in self.used and table.cells[name].nunique() > 1:
+                self.ask_where(name, table)
+        if repeats is not None and repeats.mean() > FEW:
+            rows = table.cells[repeats]
+            for name in rows.columns.drop_duplicates(keep=False).difference(
+                [*self.used, *self.time_columns]
+            ):
+                levels = rows[name].groupby(self.times[rows.index]).nunique()
+                if (
+                    self._is_text(name)
+                    and 1 < rows[name].nunique() <= MOST_LEVELS
+                    and (levels > 1).mean() > 0.5
+                ):
+                    self.ask_where(name, table)
+
+    def ask_where(self, column: str, table: Table) -> NoReturn:
+        levels = [str(level).strip() for level in table.cells[column].dropna().unique()]
+        raise InputError(
+            f"{table.name} has several values of {column!r} ({listed(levels)}); "
+            f"pick one, as in --where '{column}={levels[0]}'"
+        )
+
+    def summary(self) -> str:
+        used = [f"{name} ({what})" for name, what in self.used.items()]
+        told = [
+            *self.used,
+            *self.time_columns,
+            *filter(None, map(self.table.named, self.reading.where)),
+        ]
+        ignored = [name for name in self.table.cells.columns if name and name not in told]
+        lines = [
+            f"Read {self.table.name}: time from {', '.join(filter(None, self.time_columns)) or 'the first column'}; {listed(used)}"
+        ]
+        return "\n".join(lines + [f"  Ignored: {listed(ignored)}"] * bool(ignored))
+
+    def _one(self, names: list[str], wanted: Wanted) -> str | None:
+        names = [name for name in names if key(name) == key(wanted.key)] or names
+        if len(names) > 1:
+            raise InputError(
+                f"{self.table.name} has several columns for the {wanted.variable.title} "
+                f"({listed(names)}); give --column.{wanted.option}"
+            )
+        return names[0] if names else None
+
+    def _is_text(self, column: str) -> bool:
+        cells = self.table.cells[column].dropna().head(20).astype(str)
+        return bool(cells.str.contains(r"[^\d\s.,eE+-]").any())
+
+    def _units(self, column: Column, step: pd.Timedelta) -> list[str]:
+        """The user's, else the file's, else the fit's. Else those of its family, then ours."""
+        wanted, ours, reading = column.wanted, column.wanted.variable.unit, self.reading
+        if given := _of(reading.units, wanted):
+            return [given]
+        if column.stated_unit and (not ours or conversion(column.stated_unit, ours, step)):
+            return [column.stated_unit]
+        if usual := _of(reading.usual_units, wanted) or (ours == "°C" and reading.temperature_unit):
+            return [usual]
+        names = [*self.table.cells.columns, *self._levels()]
+        family = [
+            units
+            for mark, units in variables.CONVENTIONS.items()
+            if any(is_named(n, mark) for n in names)
+        ]
+        return [*(unit for units in family for unit in units.get(wanted.kind, [])), ours]
+
+    def _levels(self) -> list[str]:
+        kinds = self.table.matching(variables.VARIABLE_COLUMNS)
+        return [
+            str(level) for name in kinds for level in self.table.cells[name].unique()[:MOST_LEVELS]
+        ]
+
+    def _advice(self, wanted: Wanted) -> str:
+        if wanted.kind == "flow":
+            return "for a stage, give the level of a dry channel with --datum"
+        return wanted.variable.advice(wanted.option)
+
+
+def open_files(
+    sources: Sources, wanted: list[Wanted], reading: Reading, more_names: str = ""
+) -> list[File]:
+    """Each with the rows that `reading.where` picks. A folder stands for its tables."""
+    patterns = [
+        literal(w.column.rpartition("=")[2]) if w.column else w.variable.names for w in wanted
+    ]
+    patterns += [
+        clock.NAMES,
+        variables.VALUE_COLUMNS,
+        *map(literal, filter(None, [reading.time, *reading.where])),
+    ]
+    tables = [
+        open_table(s, "|".join(filter(None, [*patterns, more_names]))) for s in _each(sources)
+    ]
+    files = []
+    for table in (_picked(table, reading.where) for table in tables):
+        times, columns = clock.read_times(table, reading)
+        rows = (
+            table
+            if len(times) == len(table.cells)
+            else replace(table, cells=table.cells.loc[times.index])
+        )
+        files.append(File(rows, times, columns, reading))
+    return files
+
+
+def check_options(files: list[File], reading: Reading) -> None:
+    """An option that names a column must find it in some file."""
+    for option, names in {"where": list(reading.where), "time": [reading.time]}.items():
+        for name in filter(None, names):
+            if name not in reading.optional and not any(file.table.named(name) for file in files):
+                have = "; ".join(f"{file.table.name} has: {file.table.listed()}" for file in files)
+                raise InputError(f"--{option} names the column {name!r}, but {have}")
+
+
+def refuse_absent(files: list[File], wanted: Wanted, more: str = "") -> NoReturn:
+    have = "; ".join(f"{file.table.name} has: {file.table.listed()}" for file in files[:3])
+    what = f"named {wanted.column!r} " if wanted.column else ""
+    raise InputError(
+        f"there is no column {what}for the {wanted.variable.title}; {have}. Name it with --column.{wanted.option}.{more}"
+    )
+
+
+def _each(sources: Sources) -> list[Source]:
+    found: list[Source] = []
+    for source in sources if isinstance(sources, list | tuple) else [sources]:
+        if isinstance(source, str | Path) and Path(source).is_dir():
+            inside = sorted(p for p in Path(source).iterdir() if p.suffix.lower() in SUFFIXES)
+            found += [path for path in inside if not path.name.startswith((".", "~"))]
+        else:
+            found.append(source)  # type: ignore[arg-type]
+    if not found:
+        raise InputError(f"there is no table to read in {sources or 'what was given'}")
+    return found
+
+
+def _picked(table: Table, where: Mapping[str, str]) -> Table:
+    for name, value in where.items():
+        if column := table.named(name):
+            index, levels = pd.factorize(table.cells[column].astype(str).fillna(""))
+            same = [i for i, level in enumerate(levels) if label(level) == label(value)]
+            if not same:
+                raise InputError(
+                    f"{table.name} has no row with {column}={value}; it has: {listed(list(levels))}"
+                )
+            table = table[pd.Series(index, table.cells.index).isin(same)]
+    return table
+
+
+def _of(by_variable: Mapping[str, str], wanted: Wanted) -> str | None:
+    return by_variable.get(wanted.key) or by_variable.get(wanted.kind)
+
+
+def _in_our_unit(values: pd.Series, unit: str, column: Column, step: pd.Timedelta) -> pd.Series:
+    variable = column.wanted.variable
+    if not variable.unit:
+        return values
+    if (found := conversion(unit, variable.unit, step)) is None:
+        examples = " or ".join([variable.unit, *variable.other_units])
+        raise InputError(f"{unit!r} is no unit of {variable.title}, such as {examples}")
+    return values if found == (1, 0) else found[0] * values + found[1]
+
+
+def _impossible(values: pd.Series, variable: Variable, step: pd.Timedelta) -> pd.Series:
+    high = variable.high * (math.sqrt(step / HOUR) if variable.is_total else 1)
+    return (values < variable.low - variable.round_off * (1 + 1e-9)) | (values > high)
+
+
+def _is_too_low(values: pd.Series, variable: Variable, step: pd.Timedelta) -> bool:
+    return values.max() < variable.least_peak and len(values) * (step / DAY) >= variable.least_days
+
+
+def _fits(values: pd.Series, variable: Variable, step: pd.Timedelta) -> bool:
+    is_flood = variable.is_total and values.mean() * (DAY / step) > WETTEST
+    is_wrong = _impossible(values, variable, step).sum() > FEW * values.count()
+    return not (is_flood or is_wrong or _is_too_low(values, variable, step))
