@@ -124,14 +124,17 @@ def test_the_shipped_model_warns_of_a_basin_unlike_any_in_camels(gauge):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: t.assign(flow=t["flow"] * 50), "--flow-unit and --area"),
-        (lambda t: t.assign(flow=np.nan), "flow is missing"),
-        (lambda t: t.assign(vapor_pressure=t["vapor_pressure"] / 1000), "too low to be in Pa"),
+        (lambda t: t.assign(flow=t["flow"] * 50), "--flow-unit"),
+        (lambda t: t.assign(flow=np.nan), "has no readings"),
+        (
+            lambda t: t.assign(vapor_pressure=t["vapor_pressure"] / 1000),
+            "too low for vapour pressure in Pa",
+        ),
         (lambda t: t.assign(tmax=t["tmax"] + 273), "column 'tmax', row 1"),
         (lambda t: t.rename(columns={"tmax": "tmin", "tmin": "tmax"}), "tmin is above tmax"),
         (lambda t: t[:200], "330 are needed"),
         (lambda t: t[t.index.month > 3], "in every two months"),
-        (lambda t: t[::7], "one row a day"),
+        (lambda t: t[::7], "a day at most"),
     ],
 )
 def test_a_gauge_that_would_give_a_wrong_answer_is_refused(gauge, change, message):

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from thalweg.files.cells import read_table
+from thalweg.files.layouts import Spelling
 
 from thalweg.core.errors import InputError
 from thalweg.files import series
-from thalweg.files.cells import read_table
-from thalweg.files.layouts import Spelling
 from thalweg.files.times import until_row
 
 TIMES = pd.date_range("2021-03-11", periods=72, freq="h", name="time")

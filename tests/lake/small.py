@@ -6,10 +6,10 @@ import xarray as xr
 
 from thalweg.core.model import Model
 from thalweg.datasets.synthetic_lake import generate
-from thalweg.files.layouts import LakeLayout, Spelling
+from thalweg.files.lakes import read_lake
+from thalweg.files.options import Reading
 from thalweg.lake import fitted
 from thalweg.lake.casts import split
-from thalweg.lake.reading import read_lake
 from thalweg.lake.settings import Embedding, Fit, Training
 
 BRIEF = {"training": Training(runs=1, steps=10), "embedding": Embedding(steps=10)}
@@ -18,7 +18,7 @@ BRIEF = {"training": Training(runs=1, steps=10), "embedding": Embedding(steps=10
 @cache
 def small_lake() -> xr.Dataset:
     tables = generate(years=2, seed=0)
-    return read_lake(tables["profiles"], tables["weather"], tables["glm"], LakeLayout(), Spelling())
+    return read_lake(tables["profiles"], tables["weather"], tables["glm"], Reading())
 
 
 @cache

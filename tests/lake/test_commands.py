@@ -9,8 +9,8 @@ import xarray as xr
 from thalweg import lake
 from thalweg.cli.main import main
 from thalweg.core.errors import InputError
-from thalweg.files.lakes import LakeColumns
-from thalweg.files.layouts import Spelling
+from thalweg.files.options import Reading
+from thalweg.files.profiles import open_profiles, read_profiles
 from thalweg.lake import api
 from thalweg.lake.settings import Embedding, Fit, Training
 
@@ -27,7 +27,7 @@ def folder(profiles, weather, model, tmp_path, monkeypatch):
 
 
 def read(table):
-    return LakeColumns().read_profiles(table, Spelling())
+    return read_profiles(open_profiles(table, Reading()))
 
 
 def test_fit_and_predict_agree_with_python(folder, model, weather, capsys):
@@ -92,9 +92,9 @@ def test_long_wide_and_hourly_tables_give_the_same_profiles(profiles):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: t.assign(temp=t["temp"] + 273.15), "row 1: .*--temperature-unit"),
+        (lambda t: t.assign(temp=t["temp"] + 273.15), "row 1: .*--unit.temperature"),
         (lambda t: t.assign(depth=t["depth"] - 3), "column 'depth', row 1: .*sign"),
-        (lambda t: t.drop(columns="depth"), "no column for depth.*--column.depth"),
+        (lambda t: t.drop(columns="depth"), "no column for the depth.*--column.depth"),
         (lambda t: t[:48], "4 dates are too few"),
     ],
 )
@@ -110,3 +110,30 @@ def test_profiles_that_cannot_be_right_are_refused(profiles, weather, change, me
 def test_what_the_model_cannot_give_is_refused(folder, options, message):
     with pytest.raises(SystemExit, match=message):
         main(f"lake predict model weather.csv -o out.csv {options}")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
+        lambda data: data.replace(b"humidity", b"humidify", 1),
+    ],
+)
+def test_a_damaged_or_edited_model_does_not_load(folder, damage):
+    (folder / "model").write_bytes(damage((folder / "model").read_bytes()))
+    with pytest.raises(InputError, match="checksum"):
+        lake.load("model")
+
+
+def test_weather_without_air_temperature_is_refused_in_words(folder, weather):
+    weather.drop(columns="AirTemp").to_parquet("weather.parquet")
+    with pytest.raises(SystemExit, match="no column for the air temperature"):
+        main("lake fit profiles.csv weather.parquet -o new")
+
+
+def test_weather_in_another_unit_is_refused_and_a_warmer_climate_is_not(model, weather):
+    year = weather[:365]
+    with pytest.raises(InputError, match=r"--unit\.wind"):
+        model.predict(year.assign(WindSpeed=3.6 * year["WindSpeed"]))
+    usual, warmer = (model.predict(year.assign(AirTemp=year["AirTemp"] + d)) for d in (0, 3))
+    assert 0.5 < (warmer - usual)["temperature"].mean() < 3

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from lake.small import small_model
 
 from thalweg.core import registry
-from thalweg.files.layouts import LakeLayout
 from thalweg.lake.casts import draw_dates
 from thalweg.lake.paper import pga, pgl
 from thalweg.lake.paper.network import Profiles
@@ -93,9 +92,7 @@ def test_pga_learns_the_lake_and_is_more_consistent_than_the_lstm(ingested, tmp_
     test_from, settings, summaries = date(2003, 1, 1), Training(runs=2, steps=300), []
     features, out = fitting.prepare(ingested, test_from, Embedding(steps=50)), tmp_path / "model"
     for name in ("lstm", "pga"):
-        fitting.train(
-            ingested, test_from, name, 100, settings, LakeLayout(), out, features=features
-        )
+        fitting.train(ingested, test_from, name, 100, settings, out, features=features)
         summaries.append(sampling.sample(ingested, out, test_from, 20, 0, None))
     scores = score(ingested, summaries, [("lstm", 100), ("pga", 100)], test_from, {}, 100)
     result = scores["score"].mean(["run", "fraction"]).to_pandas()

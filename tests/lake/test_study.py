@@ -12,9 +12,9 @@ from lake.small import BRIEF
 from thalweg import lake
 from thalweg.cli.main import main
 from thalweg.core.errors import InputError
-from thalweg.files.layouts import LakeLayout, Spelling
+from thalweg.files.lakes import read_own
+from thalweg.files.options import Reading
 from thalweg.lake import api, fitted
-from thalweg.lake.reading import read_files
 from thalweg.lake.settings import MODELS, NETWORKS, Fit, Training
 from thalweg.lake.study import claims, fitting, sampling
 from thalweg.lake.study.scores import score
@@ -27,7 +27,7 @@ NAMES = {"lake": "tarn", "source": "files", "title": "tarn"}
 
 def train(data, name, out, fraction=100, settings=BRIEF["training"]):
     features = fitting.prepare(data, TEST_FROM, BRIEF["embedding"]) if name in NETWORKS else None
-    fitting.train(data, TEST_FROM, name, fraction, settings, LakeLayout(), out, features=features)
+    fitting.train(data, TEST_FROM, name, fraction, settings, out, features=features)
     return out
 
 
@@ -48,7 +48,7 @@ def test_the_pipeline_and_python_give_the_same_model_and_scores(own, name, tmp_p
     direct = lake.fit(
         own["profiles"], own["weather"], process=own["glm"], until="2001-12-31", model=name
     )
-    read_files(own["profiles"], own["weather"], LakeLayout(), Spelling(), own["glm"]).to_netcdf(
+    read_own([own["profiles"]], [own["weather"]], [own["glm"]], Reading()).to_netcdf(
         tmp_path / "lake.nc"
     )
     data = xr.load_dataset(tmp_path / "lake.nc")

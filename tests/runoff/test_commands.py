@@ -10,6 +10,7 @@ import xarray as xr
 from thalweg import runoff
 from thalweg.cli.main import main
 from thalweg.core.errors import InputError
+from thalweg.datasets.synthetic_runoff import sewer
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -48,10 +49,13 @@ def test_the_published_method_is_one_option_away(folder, capsys):
     ("command", "message"),
     [
         ("fit gauge.csv --flow Q --rain P -o gauge.csv", "overwrite an input"),
-        ("fit gauge.csv --flow Z --rain P -o new", "no header with the columns"),
+        ("fit gauge.csv --flow Z --rain P -o new", "no column named 'Z' for the flow"),
         ("fit gauge.csv --flow Q --rain P --until 1/2/2022 -o new", "until must be a date"),
         ("fit gauge.csv --flow Q --rain P --until 2001-01-01 -o new", "too short"),
         ("fit gauge.csv --flow Q --rain P --timezone Mars/Base -o new", "Mars/Base"),
+        ("fit gauge.csv --flow Q --rain P --datum nan -o new", "--datum: .*finite"),
+        ("fit gauge.csv --flow Q --rain P --where Q -o new", "COLUMN=VALUE"),
+        ("predict model.json gauge.csv -o flow.csv --rain-unit in", "unlike that of the fit"),
         ("fit absent.csv --flow Q --rain P -o new", "absent.csv"),
         ("predict model.json gauge.csv -o ./gauge.csv", "overwrite an input"),
         ("predict model.json gauge.csv -o flow.txt", "must end in"),
@@ -67,7 +71,7 @@ def test_a_mistake_gets_a_message_and_writes_nothing(folder, command, message):
 
 
 def test_another_step_than_the_fitted_one_is_refused(gauge, model):
-    with pytest.raises(InputError, match="fitted at steps of 0 days 01:00:00"):
+    with pytest.raises(InputError, match="fitted at steps of 1 hour"):
         model.predict(gauge.resample("2h").sum())
 
 
@@ -78,6 +82,8 @@ def test_another_step_than_the_fitted_one_is_refused(gauge, model):
         (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade thalweg"),
         (lambda text: text.replace('"runoff"', '"lake"'), "for `thalweg lake`"),
         (lambda text: text.replace("slow_lag", "slow_gal"), "slow_gal, slow_lag"),
+        (lambda text: text.replace('"slow_lag": ', '"slow_lag": -'), "slow_lag cannot be"),
+        (lambda text: text.replace('"equation"', '"formula"'), "lacks or garbles"),
         (lambda text: text.replace('"method": "thalweg"', '"method": "os"'), "damaged at"),
     ],
 )
@@ -99,3 +105,23 @@ def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-c", "import thalweg.cli.main"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert " thalweg.cli.runoff\n" in imported and "numpy" not in imported
+
+
+def test_a_daily_pattern_needs_the_zone_of_its_fit():
+    table = sewer(1, 0.05, 0).isel(gauge=0)[["rain", "flow"]].to_dataframe()[["rain", "flow"]]
+    local = table[:"2022-02"].resample("h").mean()
+    model = runoff.fit(local, diurnal=True)
+    utc = local.tz_localize("America/New_York").tz_convert("UTC")
+    with pytest.raises(InputError, match="--timezone"):
+        model.predict(utc)
+    flows = model.predict(utc, timezone="America/New_York")
+    assert flows.to_numpy() == pytest.approx(model.predict(local).to_numpy())
+
+
+def test_a_failed_netcdf_write_gets_a_message_and_leaves_nothing(folder):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))"
+    command = "runoff predict model.json gauge.csv -o flow.nc"
+    code = f"{limit}; from thalweg.cli.main import main; main({command!r})"
+    stopped = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert stopped.stderr.startswith("Error: could not write flow.nc")
+    assert sorted(file.name for file in folder.iterdir()) == ["gauge.csv", "model.json"]

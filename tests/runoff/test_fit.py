@@ -127,8 +127,9 @@ def test_a_stage_never_falls_below_its_datum(gauge):
     ("change", "message"),
     [
         (lambda table: table[:100], "too short"),
-        (lambda table: table.assign(Q=np.nan), "too short"),
-        (lambda table: table.assign(Q=1.0), "never changes"),
+        (lambda table: table.assign(Q=np.nan), "has no readings"),
+        (lambda table: table.assign(Q=0.1), "never changes"),
+        (lambda table: table.assign(Q=250 + table["Q"] / 100), "worse than the mean.*--datum"),
         (lambda table: table.assign(P=0.0), "never rains"),
     ],
 )

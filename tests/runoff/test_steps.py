@@ -7,8 +7,10 @@ import pytest
 import xarray as xr
 
 from thalweg import runoff
+from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import sewer
-from thalweg.files.layouts import GaugeLayout, Spelling
+from thalweg.files.options import Reading
+from thalweg.pipeline.formats import save
 from thalweg.runoff.study import ingest, score, steps, tables
 
 
@@ -19,7 +21,7 @@ def test_a_sewer_on_a_changing_clock_gets_the_same_model_and_flows(tmp_path):
     columns = {"flow": "flow", "rain": "rain", "timezone": "Europe/Amsterdam"}
     direct = runoff.fit(file, until="2022-04-30", diurnal=True, **columns)
 
-    ingest.read_own(file, GaugeLayout(**columns), Spelling(), "camels").to_netcdf(tmp_path / "g.nc")
+    ingest.read_own([file], Reading(**columns), "camels").to_netcdf(tmp_path / "g.nc")
     gauges, folder = xr.load_dataset(tmp_path / "g.nc"), tmp_path / "models"
     training = date(2022, 1, 1), date(2022, 4, 30)
     steps.train(gauges, training, (0, 1), "thalweg", {"diurnal": True}, folder)
@@ -36,3 +38,16 @@ def test_a_sewer_on_a_changing_clock_gets_the_same_model_and_flows(tmp_path):
     # The entry only borrows the name of a public data set.
     assert found["methods"][["Data", "Source"]].to_numpy().tolist() == [["camels", "measured"]]
     assert found["overview"]["Published"].tolist() == [""]
+
+
+def test_a_test_period_without_flow_is_refused(gauge, tmp_path):
+    gauge.assign(Q=gauge["Q"][:"2022-04"]).to_csv(tmp_path / "gauge.csv")
+    gauges = ingest.read_own([tmp_path / "gauge.csv"], Reading(), "weir")
+    with pytest.raises(InputError, match="no flow to test on"):
+        steps.sample(gauges, [], (date(2022, 5, 1), date(2022, 6, 30)), 5, 0)
+
+
+def test_names_stay_text_in_a_markdown_table(tmp_path):
+    save(pd.DataFrame({"a|b": ["[x](y) <b> *z*\nfrac_snow"]}), tmp_path / "table.md")
+    header, _, row = (tmp_path / "table.md").read_text().splitlines()
+    assert r"a\|b" in header and r"\[x\](y) \<b\> \*z\* frac_snow" in row

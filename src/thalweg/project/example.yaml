@@ -22,7 +22,7 @@ preset: null                    # or large, for a GPU
 #     weir:
 #       source: file
 #       file: own/gauge.csv
-#       columns: {flow: Q, rain: P}       # and the other options of `thalweg runoff fit`
+#       reading: {flow: Q, rain: P}       # and the other options of `thalweg runoff fit`
 #       train: ["2022-01-01", "2022-03-31"]  # first and last day
 #       test: ["2022-04-01", "2022-06-30"]
 #       models: [thalweg]                 # and the paper's: modpods, modpods_tpe
