@@ -75,7 +75,7 @@ def test_fitting_from_python_leaves_the_allocator_alone(monkeypatch):
 
 
 def test_a_basin_without_its_table_is_named(folder):
-    (folder / "basins/0003.csv").rename(folder / "basins/3.csv")
+    (folder / "basins/0003.csv").rename(folder / "basins/third.csv")
     with pytest.raises(SystemExit, match="one table named '0003'"):
         main("basins fit basins -o model")
 

@@ -67,9 +67,9 @@ def write_fcr(folder, rain):
     return {name: folder / name for name in tables}
 
 
-def test_falling_creek_has_its_rain_in_metres_a_day(tmp_path):
+def test_falling_creek_has_its_rain_in_mm(tmp_path):
     lake = read_fcr(**write_fcr(tmp_path, rain=0.24))
-    assert lake["rain"].values == pytest.approx(0.01)
+    assert lake["rain"].values == pytest.approx(10)
     assert lake["observed"].count() == 3
 
 

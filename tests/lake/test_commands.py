@@ -116,7 +116,7 @@ def test_what_the_model_cannot_give_is_refused(folder, options, message):
     "damage",
     [
         lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
-        lambda data: data.replace(b"humidity", b"humidify", 1),
+        lambda data: data.replace(b"coldest_day", b"coldest_dax", 1),
     ],
 )
 def test_a_damaged_or_edited_model_does_not_load(folder, damage):
@@ -133,7 +133,7 @@ def test_weather_without_air_temperature_is_refused_in_words(folder, weather):
 
 def test_weather_in_another_unit_is_refused_and_a_warmer_climate_is_not(model, weather):
     year = weather[:365]
-    with pytest.raises(InputError, match=r"--unit\.wind"):
-        model.predict(year.assign(WindSpeed=3.6 * year["WindSpeed"]))
+    with pytest.raises(InputError, match=r"--unit\.air_temperature"):
+        model.predict(year.assign(AirTemp=(1.8 * year["AirTemp"] + 32).clip(upper=56)))
     usual, warmer = (model.predict(year.assign(AirTemp=year["AirTemp"] + d)) for d in (0, 3))
     assert 0.5 < (warmer - usual)["temperature"].mean() < 3

@@ -8,6 +8,7 @@ from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import sewer, two_kernels
 from thalweg.runoff import model as fitted
 from thalweg.runoff.default.diurnal import dry_weather_flow
+from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.paper.modpods import Regression
 from thalweg.uq.residuals import Errors
 from thalweg.uq.scores import coverage, nse, rmse
@@ -129,7 +130,6 @@ def test_a_stage_never_falls_below_its_datum(gauge):
         (lambda table: table[:100], "too short"),
         (lambda table: table.assign(Q=np.nan), "has no readings"),
         (lambda table: table.assign(Q=0.1), "never changes"),
-        (lambda table: table.assign(Q=250 + table["Q"] / 100), "worse than the mean.*--datum"),
         (lambda table: table.assign(P=0.0), "never rains"),
     ],
 )
@@ -156,3 +156,14 @@ def test_intervals_are_wider_until_the_unknown_start_has_faded(gauge, model):
     widening = (late["upper"] - late["lower"]) / (whole["upper"] - whole["lower"])
     assert widening["2022-04-02"].min() > 3
     assert widening["2022-06"].max() == pytest.approx(1, abs=0.05)
+
+
+def test_an_equation_that_is_worse_than_the_mean_is_not_kept(gauge, monkeypatch):
+    monkeypatch.setattr("thalweg.runoff.default.equation.Equation.run", too_high)
+    with pytest.raises(InputError, match="worse than the mean flow"):
+        runoff.fit(gauge[:600], flow="Q", rain="P")
+
+
+def too_high(equation, record, members=1):
+    run = BaseEquation.run(equation, record, members)
+    return run.assign(flow=5 * run["flow"])

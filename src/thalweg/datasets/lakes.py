@@ -68,7 +68,7 @@ def _assemble(drivers: pd.DataFrame, modelled: pd.DataFrame, observed: pd.DataFr
     modelled = modelled.reindex(days).sort_index(axis="columns")
     depths = modelled.columns.to_numpy(float)
     drivers = drivers.reindex(days).filter(list(WEATHER)).astype(float)
-    drivers["Rain"] *= 1000  # GLM's is in m/day
+    drivers *= np.where(drivers.columns == "Rain", 1000, 1)  # GLM's rain is in m/day
     for name, table in (("weather", drivers), ("process model's output", modelled)):
         if (gaps := table.isna().stack()).any():
             day, column = gaps.idxmax()
