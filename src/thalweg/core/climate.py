@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
 from thalweg.core.settings import Settings
 from thalweg.core.variables import VARIABLES, Variable
 
-LEAST_WET_STEPS = 10
-SHORT = 14  # days; a shorter record may be one storm, cold snap or dark week
+LEAST_DAYS = 10  # that were seen of a month, or were wet, for a mean to tell anything
+SHORT = 14, 60  # days; shorter records may be one dark or calm spell, and one cold snap
+MOST_LENIENT = 2.5  # times the usual limit
 
 
 class Climate(Settings):
@@ -23,36 +23,41 @@ class Climate(Settings):
 
     @classmethod
     def of(cls, values: pd.Series) -> Self:
-        means = values.groupby(pd.DatetimeIndex(values.index).month).mean().dropna()
+        times = pd.DatetimeIndex(values.index)
+        days = times.normalize().unique().month.value_counts()
+        seen = days.index[days >= min(LEAST_DAYS, days.max())]
+        means = values.groupby(times.month).mean()[seen].dropna()
         monthly = [float(f"{means[m]:.4g}") if m in means else None for m in range(1, 13)]
         return cls(monthly=monthly, positive=np.nan_to_num(values[values > 0].mean()))
 
     def unlike(self, values: pd.Series, variable: Variable) -> str | None:
         """How the values differ, if no weather and no changed climate would."""
-        times, monthly = pd.DatetimeIndex(values.index), np.array(self.monthly, float)
-        usual, days = monthly[times.month - 1], (times[-1] - times[0]) / DAY
-        is_known = not np.isnan(usual).mean() > 0.5
-        mean = values[~np.isnan(usual)].mean() if is_known else values.mean()
-        expected = np.nanmean(usual if is_known else monthly)
-        # Other seasons than those of the fit, and a few days, may differ by more.
-        limit = variable.unlike * (1 if is_known and days >= SHORT else 2.5)
+        monthly = np.array(self.monthly, float)
+        usual = monthly[pd.DatetimeIndex(values.index).month - 1]
+        is_known = ~np.isnan(usual)
+        if is_same_season := _days(values[is_known]) >= min(SHORT[0], _days(values) / 2):
+            values, expected = values[is_known], usual[is_known].mean()
+        elif variable.is_seasonal:
+            return None
+        else:
+            expected = np.nanmean(monthly)
+        mean, short = values.mean(), SHORT[variable.unit == "°C"]
+        lenience = np.clip((short / _days(values)) ** 0.5, 1, MOST_LENIENT)
+        limit = variable.unlike * lenience * (1 if is_same_season else 1.3)
 
         def is_far(a: float, b: float) -> bool:
             return a > 0 and b > 0 and not 1 / limit < a / b < limit
 
         if variable.unit == "°C":
             found = abs(mean - expected) > limit
-        elif variable.is_total:
+        elif variable.is_total:  # a drought has fewer wet steps, and a design storm few wet days
             wet = values[values > 0]
-            is_telling = days >= SHORT and len(wet) >= LEAST_WET_STEPS
+            is_telling = _days(wet) >= LEAST_DAYS
             found = is_telling and is_far(mean, expected) and is_far(wet.mean(), self.positive)
         else:
             found = is_far(mean, expected) and max(mean, expected) > 0.2 * np.nanmax(monthly)
-        return (
-            f"a mean of {mean:.3g} {variable.unit}, where the fit had {expected:.3g}"
-            if found
-            else None
-        )
+        told = f"a mean of {mean:.3g} {variable.unit}, where the fit had {expected:.3g}"
+        return told if found else None
 
 
 def check_alike(weather: pd.DataFrame, climate: dict[str, Climate]) -> None:
@@ -63,3 +68,7 @@ def check_alike(weather: pd.DataFrame, climate: dict[str, Climate]) -> None:
                 f"the {variable.title} is unlike that of the fit: it has {difference}. "
                 f"Please {variable.advice(name)}"
             )
+
+
+def _days(values: pd.Series) -> int:
+    return pd.DatetimeIndex(values.index).normalize().nunique()

@@ -28,6 +28,8 @@ class Variable(NamedTuple):
     least_days: float = 0
     unlike: float = 3
     other_units: tuple[str, ...] = ()  # for advice
+    unit_as: str = ""  # the variable whose given unit it shares
+    is_seasonal: bool = True
 
     def advice(self, name: str) -> str:
         example = f", such as {' or '.join(map(repr, self.other_units))}" * bool(self.other_units)
@@ -38,12 +40,16 @@ def _temperature(title: str, names: str, low: float = -70, high: float = 57) -> 
     return Variable(title, "°C", names, low, high, unlike=12, other_units=("K", "F"))
 
 
+def _of_air(title: str, names: str, low: float = -70, high: float = 57) -> Variable:
+    return _temperature(title, names, low, high)._replace(unit_as="air_temperature")
+
+
 def _component(title: str, letter: str, direction: str) -> Variable:
     names = (
         f"{direction} wind|wind {letter}|{letter} ?wind|{letter}10|met wnduv{letter}"
         f"|ten meter {letter}wind vector|{letter} component of wind 10m( mean)?"
     )
-    return Variable(title, "m/s", names, -60, 60, other_units=("km/h", "knots"))
+    return Variable(title, "m/s", names, -60, 60, other_units=("km/h", "knots"), unit_as="wind")
 
 
 # Ours come first, then those of GLM, LakeEnsemblR, AEME, FLARE (the CF names) and Caravan.
@@ -51,12 +57,14 @@ VARIABLES = {
     "rain": Variable(
         "rain",
         "mm",
-        "rain(fall)?|precip(itation)?|prcp|p|met pprain|precipitation flux|total precipitation( sum)?",
+        "rain(fall)?|precip(itation)?|prcp|p|met pprain|precipitation flux"
+        "|total precipitation( sum)?",
         high=500,  # above the world's records for any duration
         round_off=0.1,  # KNMI writes a trace as −0.1 mm
         is_total=True,
         zero_words=r"t|tr|trace|< ?0[.,]\d+",
         unlike=5,
+        is_seasonal=False,
         other_units=("in", "mm/h", "0.1 mm"),
     ),
     "pet": Variable(
@@ -80,9 +88,9 @@ VARIABLES = {
         "air temperature",
         "(air ?)?temp(erature)?|t ?air|t ?mean|t2m|met tmpair|temperature 2m( mean)?",
     ),
-    "tmax": _temperature("highest temperature", "t ?max|temperature 2m max"),
-    "tmin": _temperature("lowest temperature", "t ?min|temperature 2m min", high=45),
-    "dew_point": _temperature(
+    "tmax": _of_air("highest temperature", "t ?max|temperature 2m max"),
+    "tmin": _of_air("lowest temperature", "t ?min|temperature 2m min", high=45),
+    "dew_point": _of_air(
         "dew point",
         "dew ?point( temperature)?( 2m mean)?|t ?dew|d2m|met tmpdew",
         low=-80,
@@ -91,7 +99,8 @@ VARIABLES = {
     "shortwave": Variable(
         "shortwave radiation",
         "W/m²",
-        "short ?wave( radiation( downwelling)?)?|met radswd|surface downwelling shortwave flux in air",
+        "short ?wave( radiation( downwelling)?)?|met radswd"
+        "|surface downwelling shortwave flux in air",
         high=1400,
         round_off=20,
         least_peak=45,
@@ -104,7 +113,8 @@ VARIABLES = {
     "longwave": Variable(
         "longwave radiation",
         "W/m²",
-        "long ?wave( radiation( downwelling)?)?|met radlwd|surface downwelling longwave flux in air",
+        "long ?wave( radiation( downwelling)?)?|met radlwd"
+        "|surface downwelling longwave flux in air",
         low=50,
         high=700,
         other_units=("MJ/m2",),
@@ -133,6 +143,8 @@ VARIABLES = {
         "m/s",
         "wind( ?speed)?|ten meter elevation wind speed|met wndspd",
         high=60,
+        unlike=2.5,
+        is_seasonal=False,
         other_units=("km/h", "knots"),
     ),
     "wind_u": _component("eastward wind", "u", "eastward"),

@@ -12,11 +12,11 @@ from thalweg.core.errors import InputError
 from thalweg.core.progress import progress
 from thalweg.datasets.camels import read_camels
 from thalweg.datasets.camels_download import parts
-from thalweg.files import gaps, numbers, series
+from thalweg.files import gaps, joins, numbers, series
 from thalweg.files.columns import Sources, Wanted, check_options, open_files
 from thalweg.files.formats import SUFFIXES, open_table
+from thalweg.files.joins import Record
 from thalweg.files.options import Reading, for_file
-from thalweg.files.series import Record
 from thalweg.files.table import announce, label, listed
 from thalweg.files.units import conversion
 
@@ -35,10 +35,10 @@ def read_basin(
     files = open_files(sources, wanted, reading)
     check_options(files, reading)
     found = series.gather(files, wanted, needed=[*WEATHER, "flow"])
-    series.coarsest(found, WEATHER)
-    table = series.joined(found, DAY, WEATHER, reading)
+    joins.coarsest(found, WEATHER)
+    table = joins.joined(found, DAY, WEATHER, reading)
     table.index = pd.DatetimeIndex(table.index).normalize().as_unit("ns")
-    summary = "\n".join([*(file.summary() for file in files), series.period(table, DAY)])
+    summary = "\n".join([*(file.summary() for file in files), joins.period(table, DAY)])
     unit = _flow_in_mm(next(s for s in found if s.wanted.kind == "flow"), reading, area)
     table["flow"] = gaps.with_known_rain(unit * table["flow"], table["rain"], DAY)
     _check_plausible(table, files[0].table.name)
@@ -144,9 +144,8 @@ def _read_attributes(file: Path, reading: Reading) -> pd.DataFrame:
     if useless.all():
         raise InputError(f"{file} has no attributes that differ between basins")
     if useless.any():
-        announce(
-            f"{file}: {listed(list(attributes.columns[useless]))} never vary or are hardly known, and are left out"
-        )
+        left_out = listed(list(attributes.columns[useless]))
+        announce(f"{file}: {left_out} never vary or are hardly known, and are left out")
     return attributes.loc[:, ~useless].set_axis(ids.to_numpy(str)).sort_index()
 
 

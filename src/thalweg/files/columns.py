@@ -1,6 +1,5 @@
 """Finds a variable in a user's table, and turns its cells into possible readings in our unit."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,18 +8,18 @@ from typing import NamedTuple, NoReturn, TypeAlias
 import pandas as pd
 
 from thalweg.core import variables
-from thalweg.core.durations import DAY, HOUR
+from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
 from thalweg.core.variables import VARIABLES, Variable
+from thalweg.files import ranges
 from thalweg.files import times as clock
 from thalweg.files.formats import SUFFIXES, Source, open_table
 from thalweg.files.numbers import decimal_mark, numbers
 from thalweg.files.options import Reading, for_file
-from thalweg.files.table import Table, is_named, key, label, listed, literal
+from thalweg.files.ranges import FEW
+from thalweg.files.table import Table, heading, is_named, key, label, listed, literal
 from thalweg.files.units import conversion
 
-FEW = 0.05  # of a column's readings may be impossible
-WETTEST = 40  # mm a day on average; no place on earth has more
 MOST_LEVELS = 50  # of a column that tells sites or variables apart
 
 Sources: TypeAlias = Source | Sequence[Source]
@@ -50,6 +49,9 @@ class Wanted(NamedTuple):
     @property
     def variable(self) -> Variable:
         return VARIABLES[self.kind]
+
+    def among(self, units: Mapping[str, str]) -> str | None:
+        return units.get(self.key) or units.get(self.kind) or units.get(self.variable.unit_as)
 
 
 class Column(NamedTuple):
@@ -118,51 +120,45 @@ class File:
         self, column: Column, values: pd.Series, step: pd.Timedelta = DAY
     ) -> tuple[pd.Series, str]:
         """In our unit, and the unit that they were in. A few impossible ones become gaps."""
-        variable = column.wanted.variable
-        trials = [
-            (unit, _in_our_unit(values, unit, column, step)) for unit in self._units(column, step)
-        ]
-        unit, values = next((t for t in trials if _fits(t[1], variable, step)), trials[-1])
-        if variable.is_total and values.mean() < 0:
+        variable, table, option = column.wanted.variable, column.table, column.wanted.option
+        unit, values = ranges.in_likely_unit(values, self._units(column, step), variable, step)
+        if variable.is_total and values.mean() < 0 and (values < 0).sum() > (values > 0).sum() / 2:
             problem = f"is negative, as the {variable.title} is on average; change its sign"
-            column.table.refuse(column.name, values < 0, problem)
-        wrong, said = (
-            _impossible(values, variable, step),
-            variable.title + f" in {unit}" * bool(unit),
-        )
-        advice = self._advice(column.wanted)
-        if wrong.sum() > FEW * values.count():
-            share = wrong.sum() / values.count()
-            column.table.refuse(
-                column.name, wrong, f"is impossible as {said}, as are {share:.0%}; {advice}"
-            )
-        if _is_too_low(values, variable, step):
-            raise InputError(
-                f"{self.table.name}, column {column.label!r}, is too low for {said}; {advice}"
-            )
-        column.table.note(column.name, wrong, f"is impossible as {said}, and counts as a gap")
+            table.refuse(column.name, values < 0, problem)
+        wrong = ranges.impossible(values, variable, step)
+        said, advice = variable.title + f" in {unit}" * bool(unit), variable.advice(option)
+        if option == "flow":
+            advice = "for a stage, give the level of a dry channel with --datum"
+        if (share := wrong.sum() / max(values.count(), 1)) > FEW:
+            problem = f"is impossible as {said}, as are {share:.0%}; {advice}"
+            table.refuse(column.name, wrong, problem)
+        if ranges.is_too_low(values, variable, step):
+            problem = f"is too low for {said}; {advice}"
+            raise InputError(f"{table.name}, column {column.label!r}, {problem}")
+        table.note(column.name, wrong, f"is impossible as {said}, and counts as a gap")
         self.used[column.label] = said
         self.used.setdefault(column.name, "the values")
         return values.mask(wrong).clip(lower=variable.low), unit
 
-    def check_one_site(self, table: Table, repeats: pd.Series | None = None) -> None:
-        """Sites are never averaged. `repeats` marks rows that share their time with another, and
-        any column of labels that tells most of those apart is taken for one of sites."""
+    def check_one_site(
+        self, table: Table, repeats: pd.Series | None = None, numbered: bool = False
+    ) -> None:
+        """Sites are never averaged. `repeats` marks rows that share their time with another. A
+        column that tells most of those apart, by labels or if `numbered` by whole numbers, is
+        taken for one of sites."""
         for name in table.matching(variables.SITE_COLUMNS):
             if name not in self.used and table.cells[name].nunique() > 1:
                 self.ask_where(name, table)
-        if repeats is not None and repeats.mean() > FEW:
-            rows = table.cells[repeats]
-            for name in rows.columns.drop_duplicates(keep=False).difference(
-                [*self.used, *self.time_columns]
-            ):
-                levels = rows[name].groupby(self.times[rows.index]).nunique()
-                if (
-                    self._is_text(name)
-                    and 1 < rows[name].nunique() <= MOST_LEVELS
-                    and (levels > 1).mean() > 0.5
-                ):
-                    self.ask_where(name, table)
+        if repeats is None or repeats.mean() <= FEW:
+            return
+        rows, known = table.cells[repeats], [*self.used, *self.time_columns]
+        for name in rows.columns.drop_duplicates(keep=False).difference(known):
+            if not 1 < len(levels := rows[name].dropna().unique()) <= MOST_LEVELS:
+                continue
+            is_numbered = numbered and all(label(str(level)).isdigit() for level in levels)
+            tells_apart = (rows[name].groupby(self.times[rows.index]).nunique() > 1).mean() > 0.5
+            if tells_apart and (is_numbered or self._is_text(name)):
+                self.ask_where(name, table)
 
     def ask_where(self, column: str, table: Table) -> NoReturn:
         levels = [str(level).strip() for level in table.cells[column].dropna().unique()]
@@ -179,9 +175,8 @@ class File:
             *filter(None, map(self.table.named, self.reading.where)),
         ]
         ignored = [name for name in self.table.cells.columns if name and name not in told]
-        lines = [
-            f"Read {self.table.name}: time from {', '.join(filter(None, self.time_columns)) or 'the first column'}; {listed(used)}"
-        ]
+        times = ", ".join(filter(None, self.time_columns)) or "the first column"
+        lines = [f"Read {self.table.name}: time from {times}; {listed(used)}"]
         return "\n".join(lines + [f"  Ignored: {listed(ignored)}"] * bool(ignored))
 
     def _one(self, names: list[str], wanted: Wanted) -> str | None:
@@ -200,30 +195,32 @@ class File:
     def _units(self, column: Column, step: pd.Timedelta) -> list[str]:
         """The user's, else the file's, else the fit's. Else those of its family, then ours."""
         wanted, ours, reading = column.wanted, column.wanted.variable.unit, self.reading
-        if given := _of(reading.units, wanted):
+        if given := wanted.among(reading.units):
             return [given]
-        if column.stated_unit and (not ours or conversion(column.stated_unit, ours, step)):
+        if column.stated_unit and _is_unit(column.stated_unit, ours, step):
             return [column.stated_unit]
-        if usual := _of(reading.usual_units, wanted) or (ours == "°C" and reading.temperature_unit):
-            return [usual]
+        fitted_name = reading.usual_names.get(wanted.key, column.label)
+        is_same = heading(fitted_name)[0] == heading(column.label)[0]
+        usual = wanted.among(reading.usual_units) if is_same else None
         names = [*self.table.cells.columns, *self._levels()]
         family = [
-            units
+            unit
             for mark, units in variables.CONVENTIONS.items()
-            if any(is_named(n, mark) for n in names)
+            if any(is_named(name, mark) for name in names)
+            for unit in units.get(wanted.kind, [])
         ]
-        return [*(unit for units in family for unit in units.get(wanted.kind, [])), ours]
+        if not (unit := usual or (reading.temperature_unit if ours == "°C" else None)):
+            return [*family, ours]
+        if ours != "°C":
+            return [unit]
+        # Kelvin and °C cannot be mistaken for each other, so files may differ in that.
+        return [unit, *family, ours if conversion(unit, "K") == (1, 0) else unit]
 
     def _levels(self) -> list[str]:
         kinds = self.table.matching(variables.VARIABLE_COLUMNS)
         return [
             str(level) for name in kinds for level in self.table.cells[name].unique()[:MOST_LEVELS]
         ]
-
-    def _advice(self, wanted: Wanted) -> str:
-        if wanted.kind == "flow":
-            return "for a stage, give the level of a dry channel with --datum"
-        return wanted.variable.advice(wanted.option)
 
 
 def open_files(
@@ -266,7 +263,8 @@ def refuse_absent(files: list[File], wanted: Wanted, more: str = "") -> NoReturn
     have = "; ".join(f"{file.table.name} has: {file.table.listed()}" for file in files[:3])
     what = f"named {wanted.column!r} " if wanted.column else ""
     raise InputError(
-        f"there is no column {what}for the {wanted.variable.title}; {have}. Name it with --column.{wanted.option}.{more}"
+        f"there is no column {what}for the {wanted.variable.title}; {have}. "
+        f"Name it with --column.{wanted.option}.{more}"
     )
 
 
@@ -296,30 +294,6 @@ def _picked(table: Table, where: Mapping[str, str]) -> Table:
     return table
 
 
-def _of(by_variable: Mapping[str, str], wanted: Wanted) -> str | None:
-    return by_variable.get(wanted.key) or by_variable.get(wanted.kind)
-
-
-def _in_our_unit(values: pd.Series, unit: str, column: Column, step: pd.Timedelta) -> pd.Series:
-    variable = column.wanted.variable
-    if not variable.unit:
-        return values
-    if (found := conversion(unit, variable.unit, step)) is None:
-        examples = " or ".join([variable.unit, *variable.other_units])
-        raise InputError(f"{unit!r} is no unit of {variable.title}, such as {examples}")
-    return values if found == (1, 0) else found[0] * values + found[1]
-
-
-def _impossible(values: pd.Series, variable: Variable, step: pd.Timedelta) -> pd.Series:
-    high = variable.high * (math.sqrt(step / HOUR) if variable.is_total else 1)
-    return (values < variable.low - variable.round_off * (1 + 1e-9)) | (values > high)
-
-
-def _is_too_low(values: pd.Series, variable: Variable, step: pd.Timedelta) -> bool:
-    return values.max() < variable.least_peak and len(values) * (step / DAY) >= variable.least_days
-
-
-def _fits(values: pd.Series, variable: Variable, step: pd.Timedelta) -> bool:
-    is_flood = variable.is_total and values.mean() * (DAY / step) > WETTEST
-    is_wrong = _impossible(values, variable, step).sum() > FEW * values.count()
-    return not (is_flood or is_wrong or _is_too_low(values, variable, step))
+def _is_unit(text: str, ours: str, step: pd.Timedelta) -> bool:
+    """What a heading has in brackets may be anything. Flow has no unit of ours."""
+    return any(conversion(text, unit, step) for unit in ([ours] if ours else ["m³/s", "mm"]))

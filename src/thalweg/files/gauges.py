@@ -3,10 +3,10 @@
 import pandas as pd
 
 from thalweg.core.errors import InputError
-from thalweg.files import gaps, series
+from thalweg.files import gaps, joins, series
 from thalweg.files.columns import Sources, Wanted, check_options, open_files
+from thalweg.files.joins import Record
 from thalweg.files.options import Reading
-from thalweg.files.series import Record
 from thalweg.files.steps import in_words
 
 OPTIONAL = {"pet": "pet", "temperature": "air_temperature"}  # read only where they are named
@@ -27,19 +27,14 @@ def read_gauge(
     files = open_files(sources, wanted, reading)
     check_options(files, reading)
     found = series.gather(files, wanted, needed=("rain", "flow"))
-    if (
-        step
-        and (
-            own := max((s.step for s in found if s.wanted.kind == "rain" and s.step), default=step)
-        )
-        > step
-    ):
+    own = max((s.step for s in found if s.wanted.kind == "rain" and s.step), default=None)
+    if step and own and own > step:
         raise InputError(
             f"the model was fitted at steps of {in_words(step)}, and the rain has {in_words(own)}"
         )
-    step = step or series.coarsest(found, ("rain", "flow"))
-    table = series.joined(found, step, ("rain", *OPTIONAL.values()), reading)
-    summary = "\n".join([*(file.summary() for file in files), series.period(table, step)])
+    step = step or joins.coarsest(found, ("rain", "flow"))
+    table = joins.joined(found, step, ("rain", *OPTIONAL.values()), reading)
+    summary = "\n".join([*(file.summary() for file in files), joins.period(table, step)])
 
     gauges = gaps.from_each_other(table[[each.key for each in rains]])
     weather = table.filter(list(OPTIONAL)).assign(
@@ -52,6 +47,6 @@ def read_gauge(
         )
     if with_flow:
         record["flow"] = gaps.with_known_rain(table["flow"], weather["rain"], step)
-    kept = series.remembered(reading, found, table.index)
+    kept = joins.remembered(reading, found, table.index)
     labels = {s.wanted.key: [s.label] for s in found if not s.wanted.column}
     return Record(record, step, kept.model_copy(update={"names": labels | kept.names}), summary)

@@ -9,8 +9,8 @@ import xarray as xr
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.core.variables import VARIABLES
-from thalweg.files import gaps, series
+from thalweg.core.model import SPREAD
+from thalweg.files import gaps, joins, series
 from thalweg.files.columns import File, Sources, Wanted, check_options, open_files, refuse_absent
 from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
@@ -62,11 +62,11 @@ def read_lake(
         raise InputError(f"no profile lies within the days of the weather: they run from {span}")
     if left_out := len(observed) - len(kept):
         announce(f"{left_out} observations on days without weather are left out")
-    told = [file.summary() for file in files[:3]] + [f"and {len(files) - 3} more files"] * (
-        len(files) > 3
-    )
+    told = [file.summary() for file in files[:3]]
+    told += [f"and {len(files) - 3} more files"] * (len(files) > 3)
     told.append(
-        f"{span}: {len(observed):,} temperatures on {observed['time'].nunique():,} days, down to {observed['depth'].max():g} m."
+        f"{span}: {len(observed):,} temperatures on {observed['time'].nunique():,} days, "
+        f"down to {observed['depth'].max():g} m."
     )
     lake.attrs["summary"] = "\n".join([*told, lake.attrs["summary"]])
     return lake.assign(
@@ -100,15 +100,15 @@ def read_weather(
     files = open_files(weather, list(wanted.values()), reading)
     check_options([*files, *(beside or [])], reading)
     found, derived = _gather(files, wanted, drivers)
-    step = series.coarsest(found, names)
-    table = series.joined(found, step, ("air_temperature", "tmax"), reading)
-    told = [*(file.summary() for file in files), series.period(table, step)]
+    step = joins.coarsest(found, ("air_temperature", "tmax"))
+    table = joins.joined(found, step, ("air_temperature", "tmax"), reading)
+    told = [*(file.summary() for file in files), joins.period(table, step)]
     for name in derived:
         table[name] = DERIVED[name][1](table)
         told.append(f"{name} is derived from {' and '.join(DERIVED[name][0])}.")
     days = _by_day(gaps.filled(table.filter(drivers or DRIVERS), step), step).to_xarray()
     days.attrs = {
-        "reading": series.remembered(reading, found, table.index).model_dump_json(),
+        "reading": joins.remembered(reading, found, table.index).model_dump_json(),
         "summary": "\n".join(told),
     }
     return days if process is None else _with_process(days, process, reading)
@@ -140,29 +140,18 @@ def _gather(
 
 def _by_day(table: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
     days = table.groupby(pd.DatetimeIndex(table.index).tz_localize(None).normalize())
-    means = days.mean()[
-        days.size() >= COMPLETE * (DAY // step)
-    ]  # the first and last may be partial
+    is_whole = days.size() >= COMPLETE * (DAY // step)  # the first and last may be partial
+    means = days.mean()[is_whole]
     if len(means) < 2:
         raise InputError("the weather needs two whole days or more")
-    totals = [
-        name
-        for name in means
-        if VARIABLES.get(name.removesuffix("_spread"), VARIABLES["wind"]).is_total
-    ]
+    totals = means.columns.intersection(["rain", "rain" + SPREAD])
     return means.assign(**{name: means[name] * (DAY / step) for name in totals}).rename_axis("time")
 
 
 def _with_process(days: xr.Dataset, process: Sources, reading: Reading) -> xr.Dataset:
+    shared_options = {"time_format", "decimal", "temperature_unit"}
     long = read_profiles(
-        open_profiles(
-            process,
-            Reading(
-                time_format=reading.time_format,
-                decimal=reading.decimal,
-                temperature_unit=reading.temperature_unit,
-            ),
-        )
+        open_profiles(process, Reading(**reading.model_dump(include=shared_options)))
     )
     modelled = long.pivot_table(index="time", columns="depth", values="temperature")
     modelled = modelled.interpolate("index", axis="columns", limit_direction="both")

@@ -33,12 +33,14 @@ class Reading(Settings):
     A name, zone, time format or decimal mark written as FILE=VALUE holds for that file alone.
 
     `usual_units` are those of the fit. Unlike `units`, they give way to what a file states.
+    Those that the user did not give hold only for columns with the fit's `usual_names`.
     `optional` are the columns of the fit's `where` and `time`, which later files may lack.
     """
 
     names: dict[str, Several] = {}
     units: dict[str, str] = {}
     usual_units: dict[str, str] = {}
+    usual_names: dict[str, str] = {}
     optional: list[str] = []
     temperature_unit: str | None = None
     where: Annotated[dict[str, str], BeforeValidator(_conditions)] = {}

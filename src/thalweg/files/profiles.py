@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from thalweg.core.errors import InputError
-from thalweg.files.columns import FEW, Column, File, Sources, Wanted, open_files, refuse_absent
+from thalweg.core.variables import SITE_COLUMNS
+from thalweg.files.columns import Column, File, Sources, Wanted, open_files, refuse_absent
 from thalweg.files.options import Reading
-from thalweg.files.table import heading, key
+from thalweg.files.ranges import FEW
+from thalweg.files.table import heading, key, label, listed
+from thalweg.files.units import conversion
 
 # As rLakeAnalyzer, GLM and loggers head a depth's column: wtr_0.5, temp0, TempC_0p5m, 0,5 m.
 WIDE = (
     r"(?:(?:wtr|(?:water ?|w)?temp(?:erature)?|t) ?(?P<degrees>[cfk])?[ .]?)?"
     r"-?(?P<depth>\d+(?:[.,p]\d+)?) ?(?P<length>m|cm|ft)?(?: [cfk])?"
 )
-METRES = {None: 1, "m": 1, "cm": 0.01, "ft": 0.3048}
 DEPTH_BINS = 200  # of a cast, within which its readings are averaged
 FAR = 2.5, 5  # times the next depth, and metres below it
 
@@ -28,6 +30,7 @@ def open_profiles(sources: Sources, reading: Reading) -> list[File]:
 def read_profiles(files: list[File]) -> pd.DataFrame:
     """time, depth and temperature, sorted."""
     long = pd.concat(map(_observations, files), ignore_index=True).dropna().drop_duplicates()
+    _check_one_lake(files)
     if not long["depth"].max() > 0:
         raise InputError(f"{files[0].table.name} has no temperatures below the surface")
     long["time"] = long["time"].dt.normalize()
@@ -35,6 +38,28 @@ def read_profiles(files: list[File]) -> pd.DataFrame:
     bins = (long["depth"] / deepest * DEPTH_BINS).round().rename("bin")
     means = long.groupby(["time", bins]).mean().reset_index().drop(columns="bin")
     return means.assign(depth=means["depth"].round(6))
+
+
+def _check_one_lake(files: list[File]) -> None:
+    """Each file has one site, and all must have the same."""
+    sites: dict[str, set[str]] = {}
+    for table in (file.table for file in files):
+        for name in table.matching(SITE_COLUMNS):
+            first = table.cells[name].dropna().head(1).astype(str)
+            sites.setdefault(key(name), set()).update(map(label, first))
+    for name, found in sites.items():
+        if len(found) > 1:
+            raise InputError(
+                f"the profiles' files differ in {name!r} ({listed(sorted(found))}); "
+                "give those of one site"
+            )
+
+
+def _metres(stated: str | None, file: File) -> float:
+    unit = file.reading.units.get("depth") or stated or "m"
+    if not (found := conversion(unit, "m")):
+        raise InputError(f"{unit!r} is no unit of depth, such as m or ft")
+    return found[0]
 
 
 def _wanted(reading: Reading) -> list[Wanted]:
@@ -81,7 +106,9 @@ def _wide(file: File, water: Wanted) -> pd.DataFrame | None:
             columns.append(
                 Column(water, table, name, name, match["degrees"] or table.unit_of(name))
             )
-            depths.append(float(re.sub("[,p]", ".", match["depth"])) * METRES[match["length"]])
+            depths.append(
+                float(re.sub("[,p]", ".", match["depth"])) * _metres(match["length"], file)
+            )
     if not columns:
         return None
     file.check_one_site(table, file.times.duplicated(keep=False))

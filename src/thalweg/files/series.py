@@ -1,20 +1,19 @@
-"""Joins the variables of any number of files by time, on one step."""
+"""Each variable of each file as readings by time, at their own step."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.files import steps
+from thalweg.files import rain, steps
 from thalweg.files.columns import Column, File, Wanted, refuse_absent
-from thalweg.files.options import Reading, for_file
 from thalweg.files.table import announce
-from thalweg.files.times import zone_of
+from thalweg.files.units import conversion
 
+LEAST_LISTED = 10 * steps.MINUTE, 8  # the step and the rows of a list of wet steps, unlike tips
+DRIEST, WETTEST = 0.15, 50  # mm a day over a year; few places have less, and none has more
 STUCK = pd.Timedelta(days=3), 24  # the time and the readings for which air never stays the same
 
 
@@ -27,17 +26,6 @@ class Series(NamedTuple):
     step: pd.Timedelta | None
     label: str
     unit: str
-
-
-@dataclass(frozen=True)
-class Record:
-    """`table` has the variables on a regular index, `reading` is how to read more files like
-    these, and `summary` says what was read."""
-
-    table: pd.DataFrame
-    step: pd.Timedelta
-    reading: Reading
-    summary: str
 
 
 def gather(files: list[File], wanted: list[Wanted], needed: Collection[str] = ()) -> list[Series]:
@@ -56,85 +44,7 @@ def gather(files: list[File], wanted: list[Wanted], needed: Collection[str] = ()
             if column.wanted in required:
                 raise InputError(message)
             announce(f"{message}, and is not used")
-    return series
-
-
-def joined(
-    series: list[Series], step: pd.Timedelta, spanning: Collection[str], reading: Reading
-) -> pd.DataFrame:
-    """At `step`, for as long as all the `spanning` kinds of variable have been recorded."""
-    series = _on_one_clock(series, step, reading)
-    spans = [[_span(s) for s in series if s.wanted.kind == kind] for kind in spanning]
-    first, last = (
-        max(min(a for a, _ in s) for s in spans if s),
-        min(max(b for _, b in s) for s in spans if s),
-    )
-    regular = [s for s in series if s.step == step]
-    regular.sort(key=lambda s: s.wanted.kind != "flow")
-    origin = _origin(regular[0].values.index, step) if regular else first.normalize()
-    if all(s.step is None for s in series if s.wanted.kind in spanning):  # tips, and flow perhaps
-        ends = [s.values.index[[0, -1]] for s in series]
-        first, last = max(first, min(e[0] for e in ends)), min(last, max(e[1] for e in ends))
-    times = steps.grid(first, last, origin, step)
-    if len(times) < 2:
-        spans_told = "; ".join(
-            f"{s.label} in {s.file} runs from {s.values.index[0]} to {s.values.index[-1]}"
-            for s in series
-        )
-        raise InputError(
-            f"there are not two steps of {steps.in_words(step)} in common: {spans_told}"
-        )
-    table: dict[str, np.ndarray] = {}
-    for s in series:
-        variable, name = s.wanted.variable, s.wanted.key
-        values = steps.on_grid(
-            s.values, s.step, times, step, variable.is_total, s.wanted.kind == "flow"
-        )
-        if s.step and s.step < step and s.wanted.kind != "flow" and (lacking := _lacking(s)):
-            announce(
-                f"{s.file}: {s.label} lacks {lacking:,} readings; a step that has nine in ten is filled from those"
-            )
-        if s.step is None:
-            values[(times + step <= _span(s)[0]) | (times > _span(s)[1])] = np.nan
-        table[name] = _merged(table[name], values, s, series, times) if name in table else values
-    return pd.DataFrame(table, times)
-
-
-def coarsest(series: list[Series], kinds: Collection[str]) -> pd.Timedelta:
-    known = [(s.step, s) for s in series if s.wanted.kind in kinds and s.step]
-    if not known:
-        raise InputError(f"{series[0].file} has too few rows to show a time step")
-    step, slowest = max(known, key=lambda pair: pair[0])
-    if step > DAY:
-        raise InputError(
-            f"{slowest.file} has a step of {steps.in_words(step)}, and may have a day at most"
-        )
-    return step
-
-
-def remembered(reading: Reading, series: list[Series], times: pd.Index) -> Reading:
-    """What a model keeps, so that files like those of its fit need no options."""
-    zone = pd.DatetimeIndex(times).tz
-    return reading.model_copy(
-        update={
-            "optional": [*reading.where, *filter(None, [reading.time])],
-            "units": {},
-            "usual_units": reading.units | {s.wanted.key: s.unit for s in series if s.unit},
-            "timezone": [str(zone)] if zone else for_file(reading.timezone, ""),
-            "time_format": [],
-            "decimal": [],
-        }
-    )
-
-
-def period(table: pd.DataFrame, step: pd.Timedelta) -> str:
-    times = pd.DatetimeIndex(table.index)
-    form, zone = "%Y-%m-%d" if step == DAY else "%Y-%m-%d %H:%M", f" ({times.tz})" * bool(times.tz)
-    gaps = ", ".join(f"{name} {n:,}" for name, n in table.isna().sum().items() if n) or "none"
-    return (
-        f"{times[0]:{form}} to {times[-1]:{form}}{zone}: {len(times):,} steps of "
-        f"{steps.in_words(step)}. Gaps: {gaps}."
-    )
+    return _in_one_flow_unit(series, files[0].reading.usual_units.get("flow"))
 
 
 def _read(file: File, columns: list[Column]) -> list[Series]:
@@ -151,38 +61,120 @@ def _read(file: File, columns: list[Column]) -> list[Series]:
             times = times if times.is_monotonic_increasing else times.sort_values(kind="stable")
             file.check_one_site(column.table)
             steps.check_strays(column.table, file.time_columns[0], times)
-            step = steps.usual_step(times)
-        if values.count():
-            result.append(_series(file, column, values.reindex(times.index), times, step))
+            stretches = steps.stretches(times)
+        values = values.reindex(times.index)
+        for part in (part for part in stretches if values.iloc[part].count()):
+            result.append(_series(file, column, values.iloc[part], times.iloc[part]))
     return result
 
 
-def _series(
-    file: File, column: Column, values: pd.Series, times: pd.Series, step: pd.Timedelta | None
-) -> Series:
-    kind, table = column.wanted.kind, column.table
+def _series(file: File, column: Column, values: pd.Series, times: pd.Series) -> Series:
+    kind, name = column.wanted.kind, column.table.name
+    if (step := steps.usual_step(times)) is None:
+        raise InputError(f"{name} has one time only, so no time step")
     if kind == "flow":
         values = values - file.reading.datum
-    if kind == "rain" and file.reading.accumulated:
-        values = steps.increments(values)
-    elif kind == "rain" and steps.looks_accumulated(values, times):
-        raise InputError(
-            f"{table.name}, column {column.label!r}, looks accumulated: it hardly ever falls but to "
-            "start again. Give --accumulated to take its increments"
-        )
-    if are_tips := kind == "rain" and steps.are_tips(values, times, step):
-        announce(f"{table.name} lists only the times with rain; the others count as dry")
-    elif step is None:
-        raise InputError(f"{table.name} has one time only, so no time step")
-    elif (times.diff() == pd.Timedelta(0)).any():
+    if kind == "rain":
+        values, is_total = _by_step(file, column, values, times)
+    own = _own_step(values, times, step)
+    if kind == "rain" and rain.are_tips(values, times, own):
+        return _tips(file, column, values, times)
+    if (times.diff() == pd.Timedelta(0)).any():
         values, times = _without_repeats(file, column, values, times)
-    values, unit = file.converted(column, values, max(step, DAY / 24) if are_tips else step)
+    if kind == "rain" and is_total:  # when it fell within a gap is unknown
+        since = times[values.notna()].diff().reindex(times.index)
+        values = values.mask((since > 1.5 * own) & (values > 0))
+    values, unit = file.converted(column, values, own)
     if kind == "air_temperature":
         values = _without_stuck(column, values, step)
-    by_time = values.set_axis(pd.DatetimeIndex(times))
-    return Series(
-        column.wanted, table.name, by_time, None if are_tips else step, column.label, unit
+    series = Series(column.wanted, name, _by_time(values, times), own, column.label, unit)
+    if kind == "rain":
+        _check_amount(series, values.count() * (own / DAY), file)
+    return series
+
+
+def _by_time(values: pd.Series, times: pd.Series) -> pd.Series:
+    return values.set_axis(pd.DatetimeIndex(times))
+
+
+def _own_step(values: pd.Series, times: pd.Series, step: pd.Timedelta) -> pd.Timedelta:
+    """In a table of several variables, one may be read less often than there are rows."""
+    if values.count() > 0.6 * len(values) or values.count() < steps.STEADY:
+        return step
+    seen = times[values.notna()]
+    own = steps.usual_step(seen) or step
+    return own if own <= DAY and (seen.diff() / own).between(0.9, 1.1).mean() > 0.9 else step
+
+
+def _by_step(
+    file: File, column: Column, values: pd.Series, times: pd.Series
+) -> tuple[pd.Series, bool]:
+    """Rain, and whether it was a running total."""
+    where = f"{column.table.name}, column {column.label!r},"
+    seen = values.dropna()
+    if not file.reading.accumulated:
+        if rain.looks_accumulated(seen, times[seen.index]):
+            raise InputError(
+                f"{where} looks accumulated: it hardly ever falls but to start again. "
+                "Give --accumulated to take its increments"
+            )
+        return values, False
+    if rain.is_by_step(seen, times[seen.index]):
+        announce(f"{where} falls too often to be accumulated, and is taken as it is")
+        return values, False
+    return rain.increments(values, times), True
+
+
+def _tips(file: File, column: Column, values: pd.Series, times: pd.Series) -> Series:
+    """A list of wet hours or days gets its dry ones. Tips keep their times."""
+    if values.count() < len(values) / 2:  # blank where it was dry
+        values, times = values.dropna(), times[values.notna()]
+    step, name = rain.resolution(times), column.table.name
+    if is_listed := step >= LEAST_LISTED[0] and len(times) >= LEAST_LISTED[1]:
+        values, times = _without_repeats(file, column, values, times)
+    announce(
+        f"{name} lists only the times with rain. The others count as dry, for up to "
+        f"{times.diff().max() / DAY:.3g} days on end"
     )
+    values, unit = file.converted(column, values, max(step, steps.MINUTE))
+    values = _by_time(values, times)
+    if is_listed:
+        every = pd.date_range(times.iloc[0], times.iloc[-1], freq=step)
+        values = values.groupby(level=0).sum(min_count=1).reindex(every, fill_value=0)
+    series = Series(column.wanted, name, values, step if is_listed else None, column.label, unit)
+    _check_amount(series, (times.iloc[-1] - times.iloc[0]) / DAY, file)
+    return series
+
+
+def _check_amount(series: Series, days: float, file: File) -> None:
+    """A wrong unit that no single reading gives away."""
+    if days < 30:
+        return
+    mean = series.values.sum() / days
+    told = f"{series.file}, column {series.label!r}, has {mean:.2g} mm of rain a day"
+    advice = series.wanted.variable.advice("rain")
+    if mean > WETTEST * max(365 / days, 1) ** 0.5:
+        raise InputError(f"{told}; {advice}. For a running total, give --accumulated")
+    if 0 < mean < DRIEST and days > 90 and "rain" not in file.reading.units:
+        announce(f"{told}, as in a desert; {advice}")
+
+
+def _in_one_flow_unit(series: list[Series], fitted: str | None) -> list[Series]:
+    """Flow keeps the user's unit: that of the fit, or else the first that is stated."""
+    flows = [s for s in series if s.wanted.kind == "flow" and s.unit]
+    unit = fitted or (flows[0].unit if flows else "")
+
+    def converted(s: Series) -> Series:
+        if s.wanted.kind != "flow" or s.unit in ("", unit):
+            return s
+        if not (found := conversion(s.unit, unit, s.step)):
+            raise InputError(
+                f"{s.file} has flow in {s.unit}, which cannot be converted to the {unit} of the "
+                "others. If the unit is the same, give it with --unit.flow"
+            )
+        return s._replace(values=found[0] * s.values, unit=unit)
+
+    return list(map(converted, series))
 
 
 def _without_repeats(
@@ -195,10 +187,8 @@ def _without_repeats(
     )
     values, times = values[kept], times[kept]
     if (repeated := times.duplicated()).any():
-        file.check_one_site(
-            column.table,
-            times.duplicated(keep=False).reindex(column.table.cells.index, fill_value=False),
-        )
+        twins = times.duplicated(keep=False).reindex(column.table.cells.index, fill_value=False)
+        file.check_one_site(column.table, twins, numbered=True)
         if times.dt.tz or not steps.is_clock_change(times[repeated]):
             problem = f"occurs twice, with different values of {column.label!r}"
             column.table.refuse(file.time_columns[0], repeated, problem)
@@ -215,68 +205,3 @@ def _without_stuck(column: Column, air: pd.Series, step: pd.Timedelta) -> pd.Ser
         return air
     column.table.note(column.name, stuck, "stays the same for days, and counts as a gap")
     return air.mask(stuck)
-
-
-def _on_one_clock(series: list[Series], step: pd.Timedelta, reading: Reading) -> list[Series]:
-    """Days are those of the wall clock."""
-    zone = zone_of([*for_file(reading.timezone, ""), None][0])
-    zoned = [s for s in series if s.values.index.tz]
-    plain = [s for s in series if not s.values.index.tz and s.step != DAY]
-    if zoned and plain:
-        raise InputError(
-            f"the times of {zoned[0].file} have a zone and those of {plain[0].file} have none; "
-            "give theirs with --timezone"
-        )
-    zone = zone or (zoned[-1].values.index.tz if zoned else None)
-    several = len({s.file for s in series}) > 1
-
-    def moved(s: Series) -> pd.Series:
-        values = s.values.tz_convert(zone) if s.values.index.tz else s.values
-        if s.step == DAY and several:
-            values = values.set_axis(values.index.normalize())
-        if step == DAY:
-            return values.tz_localize(None)
-        if zoned and not values.index.tz:
-            return values.tz_localize(
-                zone, ambiguous=np.ones(len(values), bool), nonexistent="shift_forward"
-            )
-        return values
-
-    return [s._replace(values=moved(s)) for s in series]
-
-
-def _span(s: Series) -> tuple[pd.Timestamp, pd.Timestamp]:
-    """Beyond its first and last tip, a gauge is taken to be dry for as long as it ever was."""
-    times = s.values.index
-    if s.step is None:
-        margin = pd.Series(times).diff().max()
-        return times[0] - margin, times[-1] + margin
-    return times[0], times[-1] + s.step * 0.85
-
-
-def _lacking(s: Series) -> int:
-    return max(round((s.values.index[-1] - s.values.index[0]) / s.step) + 1 - s.values.count(), 0)
-
-
-def _origin(times: pd.DatetimeIndex, step: pd.Timedelta) -> pd.Timestamp:
-    """A time in the phase that most have, on the clock's own marks if they only jitter around it."""
-    midnight = times[0].normalize()
-    phase = pd.Series((times[:1000] - midnight) % step).dt.round("s").mode()[0]
-    is_jitter = min(phase, step - phase) < min(step / 10, pd.Timedelta("1min"))
-    return midnight + (pd.Timedelta(0) if is_jitter else phase)
-
-
-def _merged(
-    earlier: np.ndarray, values: np.ndarray, s: Series, series: list[Series], times: pd.Index
-) -> np.ndarray:
-    """Files may go on from each other and overlap, but must then agree."""
-    differ = np.abs(earlier - values) > 1e-6 + 1e-3 * np.abs(values)
-    if s.step is None:
-        return np.fmax(earlier, values)
-    if differ.any():
-        other = next(each for each in series if each.wanted == s.wanted)
-        raise InputError(
-            f"{other.file} and {s.file} give different values of {s.label!r} at "
-            f"{times[differ.argmax()]}; pick one with --column.{s.wanted.option} 'FILE={s.label}'"
-        )
-    return np.where(np.isnan(earlier), values, earlier)

@@ -1,5 +1,7 @@
 """Puts readings on a regular step, whatever their own times."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,9 @@ from thalweg.files.table import Table
 
 MAX_STEPS = 50_000_000
 COMPLETE = 0.9  # of a step must be covered by readings; a part of a day would be biased
-LEAST_WET = 48  # steps, to tell whether rain is accumulated
+STEADY = 24  # readings at one distance, which make it the step for a while
+JITTER = 0.3  # of a step, by which a logger may be early
+SECOND, MINUTE = HOUR / 3600, HOUR / 60
 CHANGE_MONTHS = (3, 4, 9, 10, 11)  # in which clocks go back somewhere
 
 
@@ -19,18 +23,35 @@ def usual_step(times: pd.Series) -> pd.Timedelta | None:
     distances = distances[distances > pd.Timedelta(0)]
     if distances.empty:
         return None
-    typical = distances.iloc[:: len(distances) // 1000 + 1].median()
-    grain = next(
-        g
-        for g in map(pd.Timedelta, ("1h", "1min", "1s", "1us"))
-        if typical >= 5 * g or g.seconds == 0
-    )
-    grain = (
-        pd.Timedelta("1min")
-        if abs(typical.total_seconds() % 60 - 30) > 27 and typical.seconds > 50
-        else grain
-    )
-    return distances.dt.round(grain).replace(pd.Timedelta(0), grain).mode().iloc[0]
+    return _rounded(distances).mode().iloc[0]
+
+
+def stretches(times: pd.Series) -> list[slice]:
+    """The rows for each step that a logger was set to in turn."""
+    distances = -times.diff(-1)
+    if not distances.max() > distances.min():
+        return [slice(None)]
+    distances = _rounded(distances).ffill().to_numpy()
+    starts = np.flatnonzero(np.r_[True, distances[1:] != distances[:-1]])
+    lengths = np.diff(starts, append=len(times))
+    steady = starts[(lengths >= STEADY) & (distances[starts] > np.timedelta64(0))]
+    changes = steady[1:][np.diff(distances[steady]).astype(bool)]
+    # A logger that is triggered by events changes its pace all the time.
+    if len(changes) > 10 or lengths[lengths >= STEADY].sum() < 0.8 * len(times):
+        return [slice(None)]
+    return [slice(*rows) for rows in pairwise([0, *changes, len(times)])]
+
+
+def origin(times: pd.DatetimeIndex, step: pd.Timedelta) -> pd.Timestamp:
+    """A time in the phase that most have: on the clock's marks, if they jitter around those."""
+    midnight = times[0].normalize()
+    phases = pd.Series((times[:: len(times) // 1000 + 1] - midnight) % step).dt.round("s")
+    phase = phases.mode()[0]
+    if (phases == phase).mean() < 0.3:
+        turn = np.angle(np.exp(2j * np.pi * (phases / step).to_numpy()).mean()) / (2 * np.pi)
+        phase = (step * (turn % 1)).round("s") if abs(turn) > 0.1 else pd.Timedelta(0)
+    is_jitter = min(phase, step - phase) < min(step / 10, MINUTE)
+    return midnight + (pd.Timedelta(0) if is_jitter else phase)
 
 
 def check_strays(table: Table, column: str, times: pd.Series) -> None:
@@ -55,44 +76,14 @@ def is_clock_change(repeated: pd.Series) -> bool:
     return bool(is_brief and (is_night & repeated.dt.day_of_week.isin([5, 6])).all())
 
 
-def are_tips(rain: pd.Series, times: pd.Series, step: pd.Timedelta | None) -> bool:
-    """A list of a bucket's tips leaves out the dry steps."""
-    if step is None or (rain == 0).mean() > 0.05:
-        return False
-    distances = times.diff()
-    return (
-        times.nunique() < 0.6 * ((times.iloc[-1] - times.iloc[0]) / step)
-        and (distances > 1.5 * step).mean() > 0.02
-    )
-
-
-def looks_accumulated(rain: pd.Series, times: pd.Series) -> bool:
-    """Rain stops as often as it starts. A running total only falls when it is reset."""
-    before = rain.shift()
-    falls, rises = (rain < before) & (before > 0), rain > before
-    if (before > 0).sum() < LEAST_WET or falls.sum() > 0.2 * (before > 0).sum() or rises.sum() < 5:
-        return False
-    clocks = [(times[rows] - times[rows].dt.normalize()).nunique() for rows in (falls, rises)]
-    return bool(rises.sum() >= 3 * falls.sum() or (clocks[0] <= 2 and clocks[1] > 3))
-
-
-def increments(total: pd.Series) -> pd.Series:
-    """A fall to under half is a reset; a smaller one is a weighing gauge's evaporation."""
-    seen = total.dropna()
-    before = seen.shift().fillna(seen)
-    return (seen - before).clip(lower=0).mask(seen < before / 2, seen).reindex(total.index)
-
-
 def grid(
     first: pd.Timestamp, last: pd.Timestamp, origin: pd.Timestamp, step: pd.Timedelta
 ) -> pd.DatetimeIndex:
     """The steps that hold `first` to `last`, in phase with `origin`."""
-    slack = step / 10
-    start, end = ((time + slack - origin) // step for time in (first, last))
+    start, end = ((time - origin) // step for time in (first, last))
     if end - start >= MAX_STEPS:
-        raise InputError(
-            f"{first} to {last} in steps of {in_words(step)} is over the limit of {MAX_STEPS:,} steps"
-        )
+        span = f"{first} to {last} in steps of {in_words(step)}"
+        raise InputError(f"{span} is over the limit of {MAX_STEPS:,} steps")
     return pd.date_range(
         origin + start * step, periods=max(end - start + 1, 0), freq=step, name="time", unit="us"
     )
@@ -108,37 +99,46 @@ def on_grid(
 ) -> np.ndarray:
     """`values` by time, each for `own` step from its time on, or for no time if they are tips.
     A spot reading, such as a flow, stands for its step however few there are in it."""
-    values = values.dropna()
-    position = ((values.index - times[0]) / step).to_numpy()
-    if own is not None and own > step:
-        latest = np.searchsorted(position, np.arange(len(times)) + 0.1, "right") - 1
-        is_covered = (latest >= 0) & (np.arange(len(times)) + 0.1 - position[latest] < own / step)
-        return np.where(is_covered, values.to_numpy()[latest], np.nan) * (
-            step / own if is_total else 1
-        )
-    slots = np.floor(position + (0.5 if own == step else 0.1 * (own / step) if own else 0)).astype(
-        int
-    )
-    inside = (slots >= 0) & (slots < len(times))
-    counts = np.bincount(slots[inside], minlength=len(times))
-    totals = np.bincount(slots[inside], values.to_numpy()[inside], len(times))
+    values = values if own is None else values.dropna()
+    position, readings = ((values.index - times[0]) / step).to_numpy(), values.to_numpy()
     if own is None:
-        return totals
-    expected = step / own
+        return _by_slot(position, readings, len(times))[0]
+    length = own / step
+    if is_total and own % step and step % own:  # a reading is shared between steps
+        parts = own.value // np.gcd(own.value, step.value)
+        position = (position[:, None] + length * np.arange(parts) / parts).ravel()
+        readings, length = np.repeat(readings / parts, parts), length / parts
+    if length > 1:
+        probes = np.arange(len(times)) + JITTER
+        latest = np.searchsorted(position, probes, "right") - 1
+        is_covered = (latest >= 0) & (probes - position[latest] < length)
+        return np.where(is_covered, readings[latest], np.nan) / (length if is_total else 1)
+    slack = 0.5 if length == 1 else JITTER * length
+    totals, counts = _by_slot(position + slack, readings, len(times))
+    expected = round(1 / length, 6)
     enough = counts >= (1 if is_spot else max(COMPLETE * int(expected), 1))
-    scale = (
-        np.maximum(expected / np.maximum(counts, 1), 1) if is_total else 1 / np.maximum(counts, 1)
-    )
+    scale = (expected / counts.clip(1)).clip(1) if is_total else 1 / counts.clip(1)
     return np.where(enough, totals * scale, np.nan)
 
 
 def in_words(step: pd.Timedelta) -> str:
-    for name, length in {
-        "day": DAY,
-        "hour": HOUR,
-        "minute": HOUR / 60,
-        "second": HOUR / 3600,
-    }.items():
-        if step % length == pd.Timedelta(0) or name == "second":
-            break
-    return f"{step / length:g} {name}{'s' * (step != length)}"
+    lengths = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
+    name = next((name for name, length in lengths.items() if not step % length), "second")
+    return f"{step / lengths[name]:g} {name}{'s' * (step != lengths[name])}"
+
+
+def _by_slot(position: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The totals and the counts."""
+    inside = (position >= 0) & (position < size)
+    slots = position[inside].astype(int)
+    return np.bincount(slots, values[inside], size).astype(float), np.bincount(slots, None, size)
+
+
+def _rounded(distances: pd.Series) -> pd.Series:
+    """To the largest round length that is small beside the typical distance."""
+    typical = distances.iloc[:: len(distances) // 1000 + 1].median()
+    grains = [(5 * HOUR, HOUR), (55 * MINUTE, 5 * MINUTE), (4 * MINUTE, MINUTE)]
+    grains += [(55 * SECOND, 10 * SECOND), (0.9 * SECOND, SECOND)]
+    grain = next((grain for least, grain in grains if typical >= least), SECOND / 1000)
+    rounded = distances.dt.round(grain)
+    return rounded.mask(rounded == pd.Timedelta(0), distances)

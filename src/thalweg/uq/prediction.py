@@ -1,5 +1,6 @@
 """Prediction from the weather alone, for any model."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -40,6 +41,9 @@ def _from_start(model: Model, weather: xr.Dataset, filled: list[str]) -> xr.Data
     for member, score in enumerate(member_scores(MEMBERS)):
         moved = {name: weather[name] + score * weather[name + SPREAD] for name in filled}
         moved |= {name: moved[name].clip(0) for name in ("rain", "shortwave") if name in moved}
+        if "rain" in moved:  # each of several gauges moves with their mean
+            gauges = [name for name in map(str, weather) if re.fullmatch(r"rain_\d+", name)]
+            moved |= {name: weather[name] + moved["rain"] - weather["rain"] for name in gauges}
         own = state.isel(member=[member], missing_dims="ignore")
         runs.append(model.advance(own, weather.assign(moved))[1])
     return _joined(runs, "member")
