@@ -3,6 +3,7 @@ known by, since titles, comments and units may surround it."""
 
 import csv
 import io
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +13,18 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.files.table import Table, is_named, key
+from thalweg.files import layouts
+from thalweg.files.table import Table, is_named
 
 MAX_BYTES = 4 * 10**9
 FIRST_LINES = 300  # among which the header must be
 SNIFFED_LINES = 30
+# A table has too few letters to tell more apart: °F would pass for a Chinese character.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", ".rdb", ".wtr")
 SUFFIXES = (*TEXTS, *WORKBOOKS, *COMPRESSED, ".parquet", ".feather", ".nc", ".cnv")
-VALUE = r"\W*\d+(\W|$)|.*\d{4}"  # a number or a date, and no unit such as 0.1 mm or format as 14n
-RDB_FORMAT = r"\d+[sdn]"  # what the USGS writes in place of units
-CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[aApP][mM])?"
 
 Source: TypeAlias = pd.DataFrame | xr.Dataset | Path | str
 
@@ -89,6 +90,7 @@ def _from_cast(path: Path) -> Table:
     cells = pd.read_fwf(
         io.StringIO(body), widths=[11] * len(names), names=names, skiprows=1, dtype=str
     )
+    cells = cells.dropna(how="all")
     if "flag" in cells:
         cells = cells[cells["flag"].astype(float) == 0]
     columns, units = {"time": pd.Timestamp(started[1])}, {}
@@ -108,7 +110,7 @@ def _from_cast(path: Path) -> Table:
 def _from_workbook(path: Path, wanted: str) -> Table:
     sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, engine="calamine")
     headers = {
-        name: _header(sheet.head(FIRST_LINES).fillna("").to_numpy().tolist(), wanted)
+        name: layouts.header_row(sheet.head(FIRST_LINES).fillna("").to_numpy().tolist(), wanted)
         for name, sheet in sheets.items()
         if not sheet.empty
     }
@@ -117,7 +119,7 @@ def _from_workbook(path: Path, wanted: str) -> Table:
         raise InputError(f"{path} needs one sheet with the columns, and has {len(best)}")
     sheet = sheets[best[0]]
     cells = sheet.set_axis(sheet.index + 1)
-    return _below_header(f"{path}, sheet {best[0]!r}", cells.iloc[headers[best[0]][1] :], [])
+    return layouts.below_header(f"{path}, sheet {best[0]!r}", cells.iloc[headers[best[0]][1] :], [])
 
 
 def _from_text(path: Path, wanted: str) -> Table:
@@ -134,11 +136,10 @@ def _from_text(path: Path, wanted: str) -> Table:
         next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True))
         for line in lines
     ]
-    top = _header(rows, wanted)[1]
+    top = layouts.header_row(rows, wanted)[1]
     # Blank lines stand in for those above, so that errors count the file's lines.
-    body = "\n".join(
-        [""] * top + [re.sub("^# +", "", lines[top]), *lines[top + 1 :], rest]
-    ).encode()
+    head = "\n".join([""] * top + [re.sub("^# +", "", lines[top]), *lines[top + 1 :], ""])
+    body = (layouts.one_word_each(head + rest) if separator == " " else head + rest).encode()
     del rest
     cells = pd.read_csv(
         io.BytesIO(body),
@@ -152,12 +153,13 @@ def _from_text(path: Path, wanted: str) -> Table:
         skip_blank_lines=False,
         skipinitialspace=True,
     ).dropna(axis="columns", how="all")
-    if separator == " ":
-        cells = _aligned(cells, body.decode().splitlines()[top:])
     cells.index += top + 1
-    above = [row[0].strip() for row in rows[:top] if row]
-    table = _below_header(str(path), cells, above)
-    return replace(table, units=_legend(lines[:top], table) | table.units, separator=separator)
+    if separator == " ":
+        cells = layouts.aligned(str(path), cells, re.split(r"\r\n?|\n", body.decode())[top:])
+    del body
+    table = layouts.below_header(str(path), cells, [row[0].strip() for row in rows[:top] if row])
+    units = layouts.legend(lines[:top], table) | table.units
+    return replace(table, units=units, separator=separator)
 
 
 def _text(path: Path) -> str:
@@ -168,85 +170,5 @@ def _text(path: Path) -> str:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES / 1e9:.0f} GB")
-    return str(from_bytes(data).best() or "").removeprefix("\ufeff")
-
-
-def _header(rows: list[list[str]], wanted: str) -> tuple[int, int]:
-    """How many wanted names the likeliest row has, and which it is."""
-
-    def merit(row: int) -> tuple[int, int, int]:
-        names = [cell for cell in rows[row] if cell.strip() and not re.match(VALUE, cell)]
-        return sum(is_named(name, wanted) for name in names), len(names), -row
-
-    found, _, row = max(map(merit, range(len(rows))))
-    return found, -row
-
-
-def _aligned(words: pd.DataFrame, lines: list[str]) -> pd.DataFrame:
-    """Where rows have fewer words than others, only a word's position tells its column."""
-    counts = words.count(axis="columns")
-    data = counts[(counts > 0) & words.iloc[:, 0].str.contains(r"\d")]
-    clocks = [c for c in words if len(data) and re.fullmatch(CLOCK, str(words[c][data.index[0]]))]
-    if data.nunique() > 1 or (len(data) and counts[0] > data.iloc[0]):
-        text = io.StringIO("\n".join(lines))
-        options = {
-            "header": None,
-            "dtype": str,
-            "skip_blank_lines": False,
-            "keep_default_na": False,
-        }
-        return pd.read_fwf(text, infer_nrows=len(lines), na_values=[""], **options)
-    if clocks and counts[0] < data.iloc[0]:  # the date and the time have one name
-        words.loc[0, clocks[0] :] = words.loc[0, clocks[0] :].shift(fill_value="clock")
-    return words
-
-
-def _below_header(name: str, cells: pd.DataFrame, above: list[str]) -> Table:
-    """`above` has the first cell of each line above the header. Those, the header and its units
-    come again where files were joined."""
-    cells = cells.dropna(axis="columns", how="all").dropna(how="all")
-    header, rows = cells.iloc[0].fillna("").str.strip(), cells.iloc[1:]
-    if len(rows) > 1 and not header.iloc[-1]:
-        last = rows.iloc[:, -1].notna()
-        if last.all() and rows.iloc[:2, 0].tolist() == ["1", "2"]:  # R gives row numbers no name
-            header = header.shift(fill_value="")
-        elif (
-            last.mean() < 0.5
-            and (split := last & rows.iloc[:, -1].str.fullmatch(r"-?[\d.]+")).any()
-        ):
-            raise InputError(f"{name}: row {split.idxmax()} has more cells than the header")
-    labels = rows.iloc[: _label_rows(rows.head(5).fillna(""))]
-    repeated = {*above, header.iloc[0], *labels.iloc[:, 0].dropna()} - {""}
-    rows = rows.iloc[len(labels) :]
-    rows = rows[~(rows.iloc[:, 0].isin(repeated) | rows.iloc[:, 0].str.startswith("#"))]
-    for label in [header, *(row for _, row in labels.fillna("").iterrows())]:
-        if not label.iloc[0] and (filled := label[label != ""]).any():
-            rows = rows[rows[filled.index[0]] != filled.iloc[0]]
-    stated = labels.iloc[0].fillna("").str.strip("()[] ") if len(labels) else []
-    units = {
-        column: unit
-        for column, unit in zip(header, stated, strict=False)
-        if unit and not re.fullmatch(RDB_FORMAT, unit)
-    }
-    return Table(name, rows.set_axis(header.tolist(), axis="columns"), units)
-
-
-def _label_rows(rows: pd.DataFrame) -> int:
-    """How many rows of units or formats follow the header: no time or number, and only dashes or
-    else a word where those come later. A basin's name beside its missing attributes is neither."""
-    is_value = rows.map(
-        lambda cell: bool(re.match(VALUE, cell)) and not re.fullmatch(r"0\.1 \w.*", cell)
-    )
-    is_word = rows.map(lambda cell: key(cell).strip("-–— ") not in ("", "na", "n/a", "nan"))
-    for row in range(len(rows) - 1):
-        words = is_word.iloc[row]
-        if is_value.iloc[row].any() or (words.any() and not (words & is_value.any()).any()):
-            return row
-    return max(len(rows) - 1, 0)
-
-
-def _legend(lines: list[str], table: Table) -> dict[str, str]:
-    """Units that are explained above the header, as in `RH = daily rain in 0.1 mm`."""
-    unit = r"(?:0\.1 )?(?:mm|inches|m/s|hPa|J/cm2|(?:degrees|graden) Celsius)"
-    found = (re.match(rf"\W*(\w+) *[=:].*?\bin \(?({unit})\b", line) for line in lines)
-    return {match[1]: match[2] for match in found if match and match[1] in table.cells}
+    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf).best()
+    return str(text or "").replace("\ufeff", "")  # joined files have several such marks

@@ -35,7 +35,7 @@ class Table:
         """The column of that name: as it is, else in any letter case, else with any unit."""
         names = list(self.cells.columns)
         for form in (str, key, lambda name: heading(name)[0]):
-            if found := [each for each in names if form(each) in (form(name), key(name))]:
+            if found := [each for each in names if form(each) == form(name)]:
                 if len(found) > 1:
                     raise InputError(f"{self.name} has several columns named {name!r}")
                 return found[0]
@@ -80,15 +80,16 @@ def key(name: object) -> str:
 @cache
 def heading(name: str) -> tuple[str, str | None]:
     """A column's name without its unit, and what may be that unit."""
-    text = re.sub(r" ?\((lgr|sen) s/n.*", "", key(name))  # HOBO loggers add their numbers
+    text = re.sub(r" ?(\((lgr|sen) s/n.*|#\d{6,}$)", "", key(name))  # HOBO loggers' numbers
     for pattern in (
-        r"(.+?) ?[(\[](.+)[)\]]",
-        "(.+?), (.+)",
-        f"(.+?)[ .]({SUFFIXES})",
-        "(.*temp)([cfk])",
+        r"(.+?) ?[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]()",
+        r"(.+?) ?[(\[]([^()\[\]]+)[)\]]( .+)",
+        "(.+), (.+)()",
+        rf"(.+?)(?: in)?[ .]+({SUFFIXES})\.?()",
+        "(.*temp)([cfk])()",
     ):
         if match := re.fullmatch(pattern, text):
-            return match[1], match[2]
+            return match[1] + match.groups()[-1], match[2]
     return text, None
 
 

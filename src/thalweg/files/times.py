@@ -1,35 +1,32 @@
 """The times in a user's table."""
 
 import re
-import warnings
 from datetime import date, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-from thalweg.core.durations import DAY
+from thalweg.core.durations import DAY, HOUR
 from thalweg.core.errors import InputError
-from thalweg.files.formats import CLOCK
+from thalweg.files.layouts import CLOCK
 from thalweg.files.options import Reading, for_file
-from thalweg.files.table import Table, announce
+from thalweg.files.stamps import SAMPLED, SERIAL_DAY, in_century, parse
+from thalweg.files.table import Table
 
-STAMPS = "(sample ?|valid )?(date ?/?(time)?|time( ?stamp)?)s?( utc| gmt)?|yyyymmdd(hh)?|datum|zeit|clock"
+STAMPS = (
+    "(sample ?|valid )?(date ?[-/]? ?(time)?|time( ?stamp)?)s?( utc| gmt)?"
+    "|yyyymmdd(hh)?|datum|zeit|clock"
+)
 PARTS = {
-    "year": "year|yr|yyyy",
+    "year": "year|yr|yyyy|yy",
     "month": "month|mo|mon|mnth|mm",
     "day": "day|dy|dd",
     "day_of_year": "doy|yday|day of year|julian day",
-    "hour": "hour|hr|hh",
+    "hour": "hour|hr|hh|hhmm",
     "minute": "minute|min|mn",
-    "second": "second|sec",
+    "second": "second|sec|ss",
 }
 NAMES = "|".join([STAMPS, *PARTS.values()])
-COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
-DAYS += ["%y-%m-%d", "%y/%m/%d", "%b %d %Y", "%b %d, %Y", "%B %d, %Y", "%d%b%Y"]
-CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
-SERIAL_DAY, DAY_ZERO = r"\d{5}([.,]\d+)?", pd.Timestamp("1899-12-30")
 OFFSET = r"(?:Z|UTC|GMT|([-+])(\d\d?):?(\d\d)?)"
 # Hours from UTC, as the USGS names them in its column tz_cd.
 USGS_ZONES = {
@@ -43,8 +40,9 @@ USGS_ZONES = {
     "HST": -10,
 }
 USGS_ZONES |= {name.replace("ST", "DT"): h + 1 for name, h in USGS_ZONES.items() if "ST" in name}
+UNIX = r"1[0-8]\d{8}(\d{3})?"  # seconds or milliseconds, from 2001 to 2030
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 MOST_CLOSING_ROWS = 8
-SAMPLED = 200
 
 
 def read_times(table: Table, reading: Reading) -> tuple[pd.Series, list[str]]:
@@ -94,50 +92,63 @@ def until_row(times: pd.Index, until: str | date | None) -> int:
 
 def _columns(table: Table, named: str | None) -> dict[str, str]:
     """By their part in a time: a `stamp`, perhaps with a `clock`, or some of the `PARTS`."""
-    parts = {part: found[0] for part, names in PARTS.items() if (found := table.matching(names))}
     examples = table.cells.head(5).astype(str)
 
     def look_like(pattern: str, names: list[str]) -> list[str]:
         single = (name for name in names if examples[name].ndim == 1)
         return [name for name in single if examples[name].str.strip().str.fullmatch(pattern).any()]
 
-    every = list(table.cells.columns)
-    clocks = look_like(CLOCK, every)
-    stamps = [name for name in table.matching(STAMPS) if name not in clocks]
+    every, stamps = list(table.cells.columns), table.matching(STAMPS)
+    for name in stamps:
+        table.named(name)  # refuses one that is there twice
+    clocks, hours = look_like(CLOCK, every), look_like(r"\d{1,4}", table.matching("time|zeit"))
+    stamps, parts = [name for name in stamps if name not in clocks + hours], _parts(table, hours)
     if (chosen := named and table.named(named)) and chosen not in [*clocks, *parts.values()]:
         stamps = [chosen]
-    if (
-        not stamps
-        and "year" in parts
-        and ({"month", "day"} <= parts.keys() or "day_of_year" in parts)
-    ):
-        return parts | ({"clock": clocks[0]} if clocks and "hour" not in parts else {})
     if len(stamps) > 1:
         raise InputError(f"{table.name} has the columns {stamps}; name the one to use with --time")
-    dated = r".*(\d+[-/. ]\w+[-/., ]+\d+).*|(19|20)\d{6,12}"
-    stamps = stamps or look_like(dated, every) or look_like(SERIAL_DAY, every[:1])
-    if not stamps:
-        raise InputError(f"{table.name} has no column of times ({table.listed()}); give --time")
-    has_clock = examples[stamps[0]].str.contains(r":(?!00(?::00)?$)|[1-9]0?:|^\d{10}").any()
-    if has_clock or not (clocks or "hour" in parts):
-        return {"stamp": stamps[0]}
-    if clocks:
-        return {"stamp": stamps[0], "clock": clocks[0]}
-    return {"stamp": stamps[0]} | {k: parts[k] for k in ("hour", "minute", "second") if k in parts}
+    if not stamps and "year" in parts and parts.keys() & {"day", "day_of_year"}:
+        days = {k: name for k, name in parts.items() if k not in ("hour", "minute", "second")}
+    else:
+        dated = rf".*(\d+[-/. ]\w+[-/., ]+\d+).*|(19|20)\d{{6,12}}|{UNIX}"
+        stamps = stamps or look_like(dated, every) or look_like(SERIAL_DAY, every[:1])
+        if not stamps:
+            raise InputError(f"{table.name} has no column of times ({table.listed()}); give --time")
+        days = {"stamp": stamps[0]}
+        if examples[stamps[0]].str.contains(r":(?!00(?::00)?$)|[1-9]0?:|^\d{10}").any():
+            return days
+    # Other times of day, such as that of the day's peak, stand apart and have other names.
+    beside = [every[i + 1] for i, name in enumerate(every[:-1]) if name in days.values()]
+    own = [*beside, chosen, *table.matching(NAMES)]
+    if clocks := [name for name in clocks if name in own]:
+        return days | {"clock": clocks[0]}
+    return days | {k: parts[k] for k in ("hour", "minute", "second") if k in parts}
+
+
+def _parts(table: Table, hours: list[str]) -> dict[str, str]:
+    found = {part: table.matching(names) for part, names in PARTS.items()}
+    found["hour"] += hours
+    found["minute"] += found["month"][1:] if "mm" in found["month"][1:] else []  # MM, then mm
+    if not found["hour"]:
+        found["minute"] = found["second"] = []
+    if not found["month"]:
+        found["day_of_year"] += found.pop("day")
+    return {part: table.named(names[0]) or "" for part, names in found.items() if names}
 
 
 def _from_parts(table: Table, columns: dict[str, str]) -> pd.Series:
-    year, month, day, day_of_year = (
-        _whole(table, columns[k]) if k in columns else 1
-        for k in ("year", "month", "day", "day_of_year")
-    )
+    year = _whole(table, columns["year"])
+    month, day = (_whole(table, columns[k]) if "day" in columns else 1 for k in ("month", "day"))
     is_short = (year < 100).all()
     parts = pd.DataFrame({"year": year + 2000 * is_short, "month": month, "day": day})
     days = pd.to_datetime(parts, errors="coerce").dt.as_unit("us")
     if days.isna().any():
         table.refuse(columns.get("day", columns["year"]), days.isna(), "is no day of its month")
-    days += pd.to_timedelta((day_of_year - 1) * ("day" not in columns), "D")
-    return _with_clock(table, columns, _in_century(table, days) if is_short else days)
+    if "day" not in columns:
+        days += pd.to_timedelta(_whole(table, columns["day_of_year"]) - 1, "D")
+        if (wrong := days.dt.year != parts["year"]).any():
+            table.refuse(columns["day_of_year"], wrong, "is no day of its year")
+    return _with_clock(table, columns, in_century(days, table) if is_short else days)
 
 
 def _from_stamps(
@@ -150,7 +161,11 @@ def _from_stamps(
     if pd.api.types.is_datetime64_any_dtype(cells):
         return _with_clock(table, columns, cells.dt.as_unit("us")), None
     text, offsets = cells.astype(str).str.strip(), None
-    if re.search(rf":\d\d(\.\d+)? ?{OFFSET}$", text.iloc[0]):
+    if not formats and text.head(SAMPLED).str.fullmatch(UNIX).all():
+        if (wrong := ~text.str.fullmatch(UNIX) | (text.str.len() != len(text.iloc[0]))).any():
+            table.refuse(column, wrong, "is not a Unix time like the others")
+        return pd.to_datetime(text.str[:10].astype(int), unit="s", utc=True).dt.as_unit("us"), None
+    if any(re.search(rf":\d\d(\.\d+)? ?{OFFSET}$", each) for each in text.iloc[[0, -1]]):
         local = text.str.replace(rf" ?{OFFSET}$", "", regex=True)
         endings = text.str.replace(r"^.*?:\d\d(:\d\d(\.\d+)?)? ?", "", regex=True)
         known = {e: _offset(match) for e in endings.unique() if (match := re.fullmatch(OFFSET, e))}
@@ -162,7 +177,7 @@ def _from_stamps(
         text = text.str.replace(r"([ T])24:00(:00)?$", r"\g<1>00:00\2", regex=True)
     elif (ends_day := text.str.fullmatch(r"\d{8}24")).any():
         text = text.mask(ends_day, text.str[:8] + "00")
-    times = _parse(table, column, text, formats).dt.as_unit("us")
+    times = parse(table, column, text, formats).dt.as_unit("us")
     if ends_day.any() and not ends_day.all():  # a daily value belongs to the day that it ends
         times += ends_day.astype(int) * DAY
     return _with_clock(table, columns, times), offsets
@@ -170,11 +185,11 @@ def _from_stamps(
 
 def _with_clock(table: Table, columns: dict[str, str], days: pd.Series) -> pd.Series:
     if "clock" in columns:
-        text = table.cells[columns["clock"]].astype(str).str.strip().str.upper()
-        pieces = text.str.extract(r"^(\d\d?):(\d\d)(?::([\d.]+))? ?([AP]M)?$")
-        if pieces[0].isna().any():
-            table.refuse(columns["clock"], pieces[0].isna(), "is not a time of day like the others")
-        hours, minutes, seconds = (pieces[i].astype(float).fillna(0) for i in range(3))
+        index, distinct = pd.factorize(table.cells[columns["clock"]].astype(str).fillna(""))
+        pieces = pd.Series(distinct).str.strip().str.upper().str.extract(f"^{CLOCK}$")
+        pieces = pieces.take(index).set_axis(days.index)
+        hours, minutes, seconds = (pieces[i].astype(float) for i in range(3))
+        seconds = seconds.fillna(0)
         hours = hours.where(pieces[3].isna(), hours % 12 + 12 * (pieces[3] == "PM"))
     elif "hour" in columns:
         hours, minutes, seconds = (
@@ -185,97 +200,19 @@ def _with_clock(table: Table, columns: dict[str, str], days: pd.Series) -> pd.Se
     else:
         return days
     clock = pd.to_timedelta(3600 * hours + 60 * minutes + seconds, "s")
+    if (wrong := ~(clock <= DAY) | (minutes >= 60)).any():
+        table.refuse(columns.get("clock") or columns["hour"], wrong, "is not a time of day")
     return days if (clock == DAY).all() else (days + clock).dt.as_unit("us")
 
 
 def _whole(table: Table, column: str) -> pd.Series:
-    values = pd.to_numeric(table.cells[column], errors="coerce")
+    values = pd.to_numeric(cells := table.cells[column], errors="coerce")
+    if values.isna().all():
+        months = {name: number for number, name in enumerate(MONTHS.split(), 1)}
+        values = cells.astype(str).str.strip().str[:3].str.lower().map(months).astype(float)
     if (wrong := ~values.between(0, 9999) | (values % 1 != 0)).any():
         table.refuse(column, wrong, "is no part of a time")
     return values.astype(int)
-
-
-def _parse(table: Table, column: str, text: pd.Series, given: list[str]) -> pd.Series:
-    sample = text.iloc[:: len(text) // SAMPLED + 1]
-    try:
-        fitting = [form for form in given if _read(sample, form).notna().all()][:1]
-    except (ValueError, re.error):
-        raise InputError(f"--time-format needs a format such as %d/%m/%Y, not {given}") from None
-    if not fitting and sample.str.fullmatch(SERIAL_DAY).all():
-        return _from_serial_days(table, column, text)
-    forms = fitting or _forms(sample)
-    readings = {form: _read(text, form) for form in forms}
-    whole = {form: times for form, times in readings.items() if times.notna().all()}
-    if not whole:
-        unread = min((times.isna() for times in readings.values()), key=sum)
-        advice = "that thalweg knows; give --time-format" if unread.all() else "like the others"
-        table.refuse(column, unread, f"is not a time {advice}")
-    whole = {form: _in_century(None, t) if "%y" in form else t for form, t in whole.items()}
-    if any(form.startswith("%y") for form in whole):  # a day taken for the year scatters the times
-        spans = {form: times.max() - times.min() for form, times in whole.items()}
-        best = min(spans, key=lambda form: spans[form]).startswith("%y")
-        whole = {form: times for form, times in whole.items() if form.startswith("%y") == best}
-    (first_form, first), *others = whole.items()
-    for other_form, other in others:
-        if (differ := first != other).any():
-            options = f"--time-format '{first_form}' or '{other_form}'"
-            table.refuse(column, differ, f"may have its day or its month first; give {options}")
-    return _in_century(table, first) if "%y" in first_form else first
-
-
-def _read(text: pd.Series, form: str) -> pd.Series:
-    times = pd.to_datetime(text, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-    if " %H" in form and times.isna().any():  # spreadsheets leave out the time at midnight
-        times = times.fillna(_read(text[times.isna()], form.partition(" %H")[0]))
-    return times
-
-
-def _forms(sample: pd.Series) -> list[str]:
-    """The formats that fit most of the sample."""
-    example = sample.iloc[0]
-    if example.isdigit():
-        return [COMPACT.get(len(example), "%Y%m%d")]
-    if re.match(r"\d{4}-\d\d?-\d", example):
-        return (
-            ["ISO8601"]
-            if not example.upper().endswith("M")
-            else [f"%Y-%m-%d{c}" for c in CLOCKS[3:]]
-        )
-    with warnings.catch_warnings(action="ignore"):
-        guess = guess_datetime_format(max(sample, key=len))
-    forms = [guess] if guess and not guess.startswith(("%d", "%m")) else []
-    marks = set(re.findall(r"[^\w\s:]", example))
-    forms += [
-        day + clock
-        for day in DAYS
-        if set(re.findall(r"[^\w\s%]", day)) == marks
-        for clock in CLOCKS
-    ]
-    counts = {form: _read(sample, form).count() for form in forms}
-    return [form for form in counts if counts[form] == max(counts.values()) > 0] or ["ISO8601"]
-
-
-def _from_serial_days(table: Table, column: str, text: pd.Series) -> pd.Series:
-    if (wrong := ~text.str.fullmatch(SERIAL_DAY)).any():
-        table.refuse(column, wrong, "is not a spreadsheet's day number like the others")
-    times = DAY_ZERO + pd.to_timedelta(text.str.replace(",", ".").astype(float), "D")
-    minutes = times.dt.round("min")
-    times = minutes if (times - minutes).abs().max().total_seconds() < 5 else times.dt.round("s")
-    table.note(column, times.head(1).notna(), f"is a spreadsheet's day number: {times.iloc[0]}")
-    return times
-
-
-def _in_century(table: Table | None, times: pd.Series) -> pd.Series:
-    """Two-digit years as one stretch of time, the latest that is not in the future."""
-    years = pd.Series(sorted(set(times.dt.year % 100)))
-    last = years[((years.shift(-1, fill_value=years[0] + 100)) - years).idxmax()]
-    end = (latest := date.today().year + 1) - (latest - last) % 100
-    shifts = end - (last - times.dt.year) % 100 - times.dt.year
-    for shift in set(shifts) - {0}:
-        times = times.mask(shifts == shift, times + pd.DateOffset(years=shift))
-    if table:
-        announce(f"{table.name}: two-digit years are read as {times.min():%Y} to {times.max():%Y}")
-    return times
 
 
 def _stated_offsets(table: Table, columns: list[str], rows: pd.Index) -> pd.Series | None:
@@ -301,10 +238,10 @@ def _zoned(
     table: Table, column: str, times: pd.Series, offsets: pd.Series | None, zone: tzinfo | None
 ) -> pd.Series:
     """Days stay on the wall clock, where a clock change does not make them irregular. So do
-    times whose offsets vary, unless the zone is known."""
+    times whose offsets change by an hour, unless the zone is known."""
     if _are_days(times):
         return times.dt.tz_localize(None)
-    if offsets is not None and (zone or offsets.nunique() == 1):
+    if offsets is not None and (zone or offsets.max() - offsets.min() != HOUR):
         times = (
             (times - offsets).dt.tz_localize("UTC").dt.tz_convert(zone or timezone(offsets.iloc[0]))
         )
