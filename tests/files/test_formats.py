@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from files.known import DAILY, DAYS, HOURLY, HOURS, assert_same, read, saved
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from files.known import DAILY, DAYS, HOURLY, HOURS, assert_same, read, saved
 
 from thalweg.core.errors import InputError
 from thalweg.files.formats import open_table
@@ -57,13 +57,13 @@ LAYOUTS = {
     "totals": CSV + "Total,72,,710\n",
     "totals without a name": CSV + "\n,72,,710\n",
     "long footer": CSV + "Source: the water board, with thanks to Ann, Bo, Cy, Di, and Ed\n",
-    "comments": HEADER + "".join(ROWS[:9]) + "# cleaned, oiled, set, shut, left\n" + "".join(ROWS[9:]),
+    "comments": CSV.replace(ROWS[9], "# cleaned, oiled, set, shut, left\n" + ROWS[9]),
     "two words for a time": "time Rain Air Flow\n" + lines("{t} {rain} {air} {flow}"),
     "date and time": "Date Time Rain Air Flow\n" + lines("{t} {rain} {air} {flow}"),
     "AM and PM": "Date Time Rain Air Flow\n" + lines("{t:%m/%d/%Y %I:%M %p} {rain} {air} {flow}"),
     "spaces and units": "Date Time Rain (mm) Air (deg C) Flow\n" + lines("{t} {rain} {air} {flow}"),
     "printed": HOURLY.reset_index().to_string(index=False),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -85,12 +85,25 @@ def test_a_lone_degree_sign_is_read(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("header", "form"),
     [
-        ("time                Flow     Rain     Air", "{t:%Y-%m-%d %H:%M}    {flow:<9}{rain:<9}{air:.2f}"),
-        ("Date       Time      Flow   Rain     Air", "{t:%Y-%m-%d %H:%M}{flow:9}{rain:7}{air:8.2f}"),
-        ("Date and time     Flow (m3/s)  Rain (mm)  Air (deg C)", "{t:%Y-%m-%d %H:%M}{flow:13}{rain:11}{air:13.2f}"),
-        ("Weir at the mill\n\n        time   Rain     Air   Flow\n------------ ------ ------- ------", "{t:%Y%m%d%H%M}{rain:7}{air:8.2f}{flow:7}"),
+        (
+            "time                Flow     Rain     Air",
+            "{t:%Y-%m-%d %H:%M}    {flow:<9}{rain:<9}{air:.2f}",
+        ),
+        (
+            "Date       Time      Flow   Rain     Air",
+            "{t:%Y-%m-%d %H:%M}{flow:9}{rain:7}{air:8.2f}",
+        ),
+        (
+            "Date and time     Flow (m3/s)  Rain (mm)  Air (deg C)",
+            "{t:%Y-%m-%d %H:%M}{flow:13}{rain:11}{air:13.2f}",
+        ),
+        (
+            "Weir at the mill\n\n        time   Rain     Air   Flow\n"
+            "------------ ------ ------- ------",
+            "{t:%Y%m%d%H%M}{rain:7}{air:8.2f}{flow:7}",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_blank_in_aligned_columns_is_a_gap(tmp_path, header, form):
     text = f"{header}\n{lines(form, GAPPY).replace('nan', '   ')}"
     assert_same(read(saved(tmp_path, text)), GAPPY)
@@ -117,10 +130,11 @@ def test_usgs_daily_values(tmp_path):
     assert_same(read(saved(tmp_path, text.replace("nan", "Ice"))), GAPPY.set_axis(DAYS))
 
 
-def test_usgs_codes_give_the_units_of_rain(tmp_path):
+def test_usgs_instantaneous_values_have_zones_and_units(tmp_path):
     text = (
         "# Data provided for site 03335000\n#            TS   parameter     Description\n"
         "#            13       00045     Precipitation, total, inches\n"
+        "#            14       00021     Temperature, air, degrees Fahrenheit\n"
         "agency_cd\tdatetime\ttz_cd\t12_00060\t13_00045\t14_00021\n5s\t20d\t6s\t14n\t14n\t14n\n"
     )
     known = HOURLY.set_axis(pd.date_range("2021-11-06", periods=72, freq="h", tz="US/Eastern"))
@@ -139,7 +153,8 @@ def test_hobo_export(tmp_path):
     ) + lines(
         "{n},{t:%m/%d/%y %I:%M:%S %p},{rain},{air},{flow},", HOURLY.eval("Air = Air*1.8 + 32")
     )
-    found = read(saved(tmp_path, text + "73,03/13/21 11:17:41 PM,,,,Logged\n"), temperature="Temp")
+    text = text.replace("\n72,", "\n71,03/13/21 10:17:41 PM,,,,Logged\n72,")
+    found = read(saved(tmp_path, text), temperature="Temp")
     assert_same(found, HOURLY.tz_localize("Etc/GMT+4"))
 
 
@@ -242,7 +257,7 @@ def test_a_fault_is_named_by_file_column_and_row(tmp_path, old, new, message):
 
 def test_joined_files_with_other_columns_are_refused(tmp_path):
     text = HOURLY[:30].to_csv() + HOURLY[30:][["Flow", "Air", "Rain"]].to_csv()
-    with pytest.raises(InputError, match="row 32 .*other columns"):
+    with pytest.raises(InputError, match=r"row 32 .*other columns"):
         read(saved(tmp_path, text))
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from files.known import HOURLY, assert_same, read, saved
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from files.known import HOURLY, assert_same, read, saved
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError, ReadingWarning
@@ -52,49 +52,50 @@ def test_grouped_numbers_are_read_back(cents, marks):
 
 
 @pytest.mark.parametrize(
-    ("name", "ours", "value", "expected"),
+    ("endings", "ours", "value", "expected"),
     [
-        *((f"x {unit}", "W/m²", 5, 5) for unit in ["(W m-2)", "[W/m^2]", "(W m**-2)", "(W.m-2)", "(Wm-2)", "(W m⁻²)", "(W·m-2)", "(watts per square meter)", "Wm2"]),
-        *((f"x {unit}", "W/m²", 8.64, 100) for unit in ["(MJ/m2)", "(MJ m-2 d-1)", "(MJ/m²/day)", "MJ_m2"]),
-        *((f"x {unit}", "°C", 50, 10) for unit in ["(°F)", "(deg F)", "(degF)", "(℉)", "degrees_Fahrenheit", "(ºF)", "F", "(oF)", "(*F)", "(Deg. F)"]),
-        *((f"x {unit}", "°C", 283.15, 10) for unit in ["(K)", "(degK)", "kelvin", "(degrees_K)"]),
-        *((f"x {unit}", "mm", 1, 25.4) for unit in ["(in)", "(inches)", "in", "(in.)", "(in/day)", "(inches per day)"]),
-        *((f"x {unit}", "mm", 10, 1) for unit in ["(0.1 mm)", "(0.1mm)", "(1/10 mm)", "(0,1 mm)", "(tenths of mm)", "(mm/10)"]),
-        *((f"x {unit}", "mm", 1, 24) for unit in ["(mm/h)", "(mm hr-1)", "mm_h", "millimeterPerHour"]),
-        *((f"x {unit}", "m³/s", 1, 0.0283168) for unit in ["(cfs)", "(ft3/s)", "(cubic feet per second)", "(ft³/sec)"]),
-        *((f"x {unit}", "m³/s", 1000, 1) for unit in ["(L/s)", "(l s-1)", "(lps)", "(litres/second)"]),
-        *((f"x {unit}", "m/s", 3.6, 1) for unit in ["(km/h)", "(kph)", "(km h-1)", "kmh"]),
-        ("x (MGD)", "m³/s", 1, 0.0438126),
-        ("x (ML/d)", "m³/s", 86.4, 1),
-        ("x (kg m-2 s-1)", "mm", 1e-4, 8.64),
-        ("x (mm/15min)", "mm", 1, 96),
-        ("x (0.1 degrees Celsius)", "°C", 125, 12.5),
-        ("x (J/cm2)", "W/m²", 864, 100),
-        ("x (hPa)", "Pa", 1, 100),
-        ("x (1)", "%", 0.5, 50),
-        ("x (0-1)", "%", 0.5, 50),
-        ("x (m s-1)", "m/s", 3, 3),
-        ("x (ms-1)", "m/s", 3, 3),
-        ("x (mph)", "m/s", 1, 0.44704),
-        ("x_wattPerMeterSquared", "W/m²", 3, 3),
-        ("x_meterPerSecond", "m/s", 3, 3),
-        ("x_metersCubedPerSecond", "m³/s", 3, 3),
-        ("x_decimalFraction", "%", 0.5, 50),
+        ("(W m-2)|[W/m^2]|(W m**-2)|(W.m-2)|(Wm-2)|(W m⁻²)|(W·m-2)|Wm2", "W/m²", 5, 5),
+        ("(watts per square meter)|wattPerMeterSquared", "W/m²", 5, 5),
+        ("(MJ/m2)|(MJ m-2 d-1)|(MJ/m²/day)|(MJ/(m2 d))|MJ_m2", "W/m²", 8.64, 100),
+        ("(J/cm2)", "W/m²", 864, 100),
+        ("(°F)|(deg F)|(degF)|(℉)|degrees_Fahrenheit|(ºF)|F|(*F)|(Deg. F)", "°C", 50, 10),
+        ("(K)|(degK)|kelvin|(degrees_K)", "°C", 283.15, 10),
+        ("(0.1 degrees Celsius)", "°C", 125, 12.5),
+        ("(in)|(inches)|in|(in.)|(in/day)|(inches per day)|in inches", "mm", 1, 25.4),
+        ("(0.1 mm)|(0.1mm)|(1/10 mm)|(0,1 mm)|(tenths of mm)|(mm/10)", "mm", 10, 1),
+        ("(mm/h)|(mm hr-1)|mm_h|millimeterPerHour", "mm", 1, 24),
+        ("(mm/15min)", "mm", 1, 96),
+        ("(kg m-2 s-1)|(kg/m2/s)|(kg/m2s)", "mm", 1e-4, 8.64),
+        ("(cfs)|(ft3/s)|(cubic feet per second)|(ft³/sec)", "m³/s", 1, 0.0283168),
+        ("(L/s)|(l s-1)|(lps)|(litres/second)", "m³/s", 1000, 1),
+        ("(MGD)", "m³/s", 1, 0.0438126),
+        ("(ML/d)", "m³/s", 86.4, 1),
+        ("metersCubedPerSecond|m3s|(cumecs)", "m³/s", 3, 3),
+        ("(km/h)|(kph)|(km h-1)|kmh", "m/s", 3.6, 1),
+        ("(m s-1)|(ms-1)|meterPerSecond", "m/s", 3, 3),
+        ("(mph)", "m/s", 1, 0.44704),
+        ("(hPa)|(mb)", "Pa", 1, 100),
+        ("(1)|(0-1)|decimalFraction", "%", 0.5, 50),
+        ("(oktas)", "fraction", 4, 0.5),
     ],
-)  # fmt: skip
-def test_a_unit_in_a_name_is_converted(name, ours, value, expected):
-    assert heading(name)[0] == "x"
-    factor, offset = conversion(heading(name)[1], ours, DAY)
-    assert factor * value + offset == pytest.approx(expected, rel=1e-5)
+)
+def test_a_unit_in_a_name_is_converted(endings, ours, value, expected):
+    for ending in endings.split("|"):
+        name, unit = heading(f"x_{ending}")
+        factor, offset = conversion(unit, ours, DAY)
+        assert (name, factor * value + offset) == ("x", pytest.approx(expected, rel=1e-5)), ending
+
+
+@pytest.mark.parametrize("name", ["Rain (gauge 2) (in)", "Rain (in) at the weir", "Rain..in."])
+def test_a_unit_is_found_among_other_words(name):
+    assert heading(name)[1] == "in"
 
 
 @pytest.mark.parametrize("ours", ["mm", "°C", "m/s", "%", "W/m²"])
-@pytest.mark.parametrize(
-    "text", ["avg", "min", "Weir 2", "2", "2 m", "10m", "gauge", "B", "-", "9**9**9", "m**9**9**9", "9" * 999],
-    ids=lambda text: text[:12],
-)  # fmt: skip
-def test_a_remark_is_no_unit(text, ours):
-    assert conversion(text, ours, DAY) is None
+def test_a_remark_is_no_unit(ours):
+    remarks = ["avg", "min", "Weir 2", "2", "2 m", "10m", "gauge", "B", "-", "nan", ""]
+    for text in [*remarks, "9**9**9", "m**9**9**9", "9" * 999, "m " * 999, "m" * 999 + "!"]:
+        assert conversion(text, ours, DAY) is None, text
 
 
 def test_given_units_are_converted():

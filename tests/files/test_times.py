@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
+from files.known import DAILY, HOURLY, HOURS, assert_same, read, saved
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from files.known import DAILY, HOURLY, HOURS, assert_same, read, saved
 
 from thalweg.core.errors import InputError
 from thalweg.files.options import Reading
@@ -120,7 +120,7 @@ def test_clock_changes_keep_every_hour(tmp_path, start, form):
 
 
 def test_a_time_that_the_clocks_skip_is_named():
-    with pytest.raises(InputError, match="row 1: .* is skipped by the clocks"):
+    with pytest.raises(InputError, match=r"row 1: .* is skipped by the clocks"):
         times_of({"time": ["2021-03-28 01:00", "2021-03-28 02:00"]}, timezone="Europe/Paris")
 
 

@@ -75,7 +75,7 @@ def _parsed(table: Table, column: str, decimal: str, zero_words: str) -> pd.Seri
 def _is_code(values: pd.Series) -> pd.Series:
     """999 may be a flow and −99 a depth, but not if the rest lie far away."""
     found = (values.abs() > FILL_ABOVE) | np.isclose(values, BAD_FLAG, rtol=1e-3, atol=0)
-    suspects = values.isin(GAP_CODES) | values.isin(np.float32(GAP_CODES).astype(float))
+    suspects = values.isin(GAP_CODES) | values.isin(np.array(GAP_CODES, np.float32).astype(float))
     rest = values[~suspects & ~found]
     low, high = min(rest.min(), 0) if rest.count() else 0, max(rest.max(), 0)
     for code, count in values[suspects].value_counts().items():

@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
 from thalweg.core.durations import DAY, HOUR
@@ -195,7 +196,7 @@ def _with_clock(table: Table, columns: dict[str, str], days: pd.Series) -> pd.Se
         hours, minutes, seconds = (
             _whole(table, columns[k]) if k in columns else 0 for k in ("hour", "minute", "second")
         )
-        if hours.max() > 24:  # as 2330
+        if np.max(hours) > 24:  # as 2330
             hours, minutes = divmod(hours, 100)
     else:
         return days

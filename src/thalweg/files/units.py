@@ -37,7 +37,8 @@ WORDS = {
 # What may end a column's name as its unit, without brackets.
 SUFFIXES = (
     r"(mm|cm|m|in|inch(es)?)( ?(/|per )? ?(h|hr|hour|d|day))?|ft|feet|meters?|metres?"
-    r"|(°|deg(rees?)?[ .]?)?([cfk]|celsius|fahrenheit|kelvin)|percent|%|(decimal)?fraction|pascal|[hk]?pa"
+    r"|(°|deg(rees?)?[ .]?)?([cfk]|celsius|fahrenheit|kelvin)"
+    r"|percent|%|(decimal)?fraction|pascal|[hk]?pa"
     r"|cfs|cms|mgd|gpm|m3 ?/?s|l ?/?s|(w|mj) ?/?m2|m ?/?s|km ?/?h|mph|knots"
     r"|(millimeter|meter|watt|meters?cubed)per(hour|day|second|metersquared)"
 )
