@@ -71,9 +71,10 @@ def test_another_unit_is_refused(name, factor, offset, days):
         changed("rain", 0),
         changed("rain", 0.4 * (np.arange(365) % 4 == 0)),
         changed("rain", 0, 150 * (np.arange(365) // 2 == 3))[:20],
+        changed("rain", 0, 45)[:14],
         changed("air_temperature", offset=-15)[:16],
     ],
-    ids=["warmer", "wetter", "dry", "drought", "design storm", "cold snap"],
+    ids=["warmer", "wetter", "dry", "drought", "design storm", "wet spell", "cold snap"],
 )
 def test_another_climate_runs(later):
     check(later)

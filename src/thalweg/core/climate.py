@@ -12,6 +12,7 @@ from thalweg.core.variables import VARIABLES, Variable
 
 LEAST_DAYS = 10  # that were seen of a month, or were wet, for a mean to tell anything
 SHORT = 14, 60  # days; shorter records may be one dark or calm spell, and one cold snap
+STORMY = 28  # days that may be one very wet spell
 MOST_LENIENT = 2.5  # times the usual limit
 
 
@@ -52,7 +53,7 @@ class Climate(Settings):
             found = abs(mean - expected) > limit
         elif variable.is_total:  # a drought has fewer wet steps, and a design storm few wet days
             wet = values[values > 0]
-            is_telling = _days(wet) >= LEAST_DAYS
+            is_telling = _days(wet) >= LEAST_DAYS and (mean < expected or _days(values) >= STORMY)
             found = is_telling and is_far(mean, expected) and is_far(wet.mean(), self.positive)
         else:
             found = is_far(mean, expected) and max(mean, expected) > 0.2 * np.nanmax(monthly)

@@ -77,10 +77,10 @@ def read_folder(folder: Path, reading: Reading, forcing: str = "maurer_extended"
         map(as_basin, (r.table for r in records), attributes.index), "basin", join="outer"
     )
     joined = joined.reindex(time=pd.date_range(*joined.indexes["time"][[0, -1]], unit="ns"))
-    missing = sum(r.table.isna().sum() for r in records)
+    missing = pd.DataFrame([r.table.isna().sum() for r in records]).sum()
     summary = (
         f"{records[0].summary}\nand {len(records) - 1} more basins. Gaps in all: "
-        f"{', '.join(f'{name} {n:,}' for name, n in missing.items() if n) or 'none'}.\n"  # type: ignore[attr-defined]
+        f"{', '.join(f'{name} {n:,}' for name, n in missing.items() if n) or 'none'}.\n"
         f"Attributes: {listed(list(attributes))}"
     )
     return joined.assign(

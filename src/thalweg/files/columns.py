@@ -34,12 +34,12 @@ class Wanted(NamedTuple):
 
     @classmethod
     def of(cls, key: str, kind: str, reading: Reading) -> "Wanted":
-        first, *more = reading.names.get(key) or reading.names.get(kind) or [None]
+        first, *more = reading.names.get(key) or reading.names.get(kind) or [""]
         if more:
             raise InputError(
                 f"name one column for the {VARIABLES[kind].title}, not {len(more) + 1}"
             )
-        return cls(key, kind, first)
+        return cls(key, kind, first or None)
 
     @property
     def option(self) -> str:
@@ -252,7 +252,7 @@ def open_files(
 
 def check_options(files: list[File], reading: Reading) -> None:
     """An option that names a column must find it in some file."""
-    for option, names in {"where": list(reading.where), "time": [reading.time]}.items():
+    for option, names in {"where": list(reading.where), "time": [reading.time or ""]}.items():
         for name in filter(None, names):
             if name not in reading.optional and not any(file.table.named(name) for file in files):
                 have = "; ".join(f"{file.table.name} has: {file.table.listed()}" for file in files)

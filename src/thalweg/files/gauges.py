@@ -1,5 +1,7 @@
 """A user's gauge: rain, flow and other weather, from any number of files."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from thalweg.core.errors import InputError
@@ -17,7 +19,7 @@ def read_gauge(
 ) -> Record:
     """At `step`, or else at the longer of the rain's and the flow's. The weather has no gaps.
     Several rain gauges are `rain_1`, `rain_2`…, and `rain` is their mean."""
-    names = reading.names.get("rain") or [None]
+    names: Sequence[str | None] = reading.names.get("rain") or (None,)
     rains = [
         Wanted(f"rain_{i + 1}" if names[1:] else "rain", "rain", n) for i, n in enumerate(names)
     ]

@@ -39,7 +39,7 @@ def looks_accumulated(rain: pd.Series, times: pd.Series) -> bool:
     before = rain.shift()
     change, wet = (rain - before).round(6), (before > 0).sum()
     falls, rises = change < 0, change > 0
-    if wet < LEAST_WET or falls.sum() > 0.2 * wet or rises.sum() < 5:
+    if wet < LEAST_WET or falls.sum() > 0.2 * wet or rises.sum() < 8:
         return False
     clocks = [_clock(times[rows]).nunique() for rows in (falls, rises)]
     return bool(rises.sum() >= 3 * falls.sum() or (clocks[0] <= 2 and clocks[1] > 3))
