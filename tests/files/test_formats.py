@@ -35,7 +35,11 @@ def toa5(table):
     ) + lines('"{t}",{n},{rain},{air},{flow}', table).replace("nan", '"NAN"')
 
 
+IN_INCHES = HOURLY.eval("Rain = Rain / 25.4").to_csv()
 LAYOUTS = {
+    "wrapped name": IN_INCHES.replace("Rain", '"Rain\n(in)"'),
+    "units after other labels": IN_INCHES.replace("Flow\n", "Flow\n,total,mean,mean\n,in,C,1\n"),
+    "spaces and a row of units": IN_INCHES.replace("Flow\n", "Flow\n-,in,C,-\n").replace(",", " "),
     "semicolons": HOURLY.to_csv(sep=";", decimal=","),
     "tabs and capitals": HOURLY.to_csv(sep="\t").upper(),
     "spaces": HOURLY.to_csv(sep=" ", date_format="%Y%m%d%H"),
@@ -253,6 +257,13 @@ def test_a_folder_of_sea_bird_casts(tmp_path):
 def test_a_fault_is_named_by_file_column_and_row(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message):
         read(saved(tmp_path, CSV.replace(old, new, 1)))
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_stray_quote_swallows_no_rows(tmp_path, count):
+    text = HOURLY.assign(note="ok").to_csv().replace(",ok\n", ',"\n', count)
+    with pytest.raises(InputError, match="row 2 opens a quote"):
+        read(saved(tmp_path, text))
 
 
 def test_joined_files_with_other_columns_are_refused(tmp_path):

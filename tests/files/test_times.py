@@ -21,6 +21,7 @@ FORMS = {
     "%d.%m.%Y  %H:%M": "Datum/Zeit",
     "%-m/%-d/%Y %-I:%M %p": "time",
     "%m/%d/%Y %I:%M%p": "time",
+    "%d.%m.%Y %H.%M": "time",
     "%d.%m.%y %H:%M": "time",
     "%d %b %Y %H:%M": "time",
     "%d-%b-%y %H:%M": "time",

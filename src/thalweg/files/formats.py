@@ -25,6 +25,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", ".rdb", ".wtr")
 SUFFIXES = (*TEXTS, *WORKBOOKS, *COMPRESSED, ".parquet", ".feather", ".nc", ".cnv")
+WRAPPED_NAME = r'((?<![^,;\t\n])"[^",;\t\n]+)\n([^",;\t\n]+")'  # as spreadsheets save it
 
 Source: TypeAlias = pd.DataFrame | xr.Dataset | Path | str
 
@@ -55,6 +56,8 @@ def open_table(source: Source, wanted: str) -> Table:
         cause = str(error).strip().partition("\n")[0]
         if long := re.search(r"Expected \d+ fields in line (\d+)", cause):
             cause = f"row {long[1]} has more cells than the header"
+        elif unclosed := re.search(r"inside string starting at row (\d+)", cause):
+            cause = f"row {int(unclosed[1]) + 1} opens a quote that is never closed"
         raise InputError(f"{path} cannot be read as a table: {cause}") from None
 
 
@@ -126,6 +129,7 @@ def _from_text(path: Path, wanted: str) -> Table:
     from clevercsv import Detector  # slow to import
 
     *lines, rest = re.split(r"\r\n?|\n", _text(path) + "\n", maxsplit=FIRST_LINES)
+    lines = re.sub(WRAPPED_NAME, r"\1 \2", "\n".join(lines)).split("\n")
     filled = [line for line in lines if re.search(r"\w", line) and not line.startswith("#")]
     if not filled:
         raise InputError(f"{path} is empty")
@@ -156,6 +160,8 @@ def _from_text(path: Path, wanted: str) -> Table:
     cells.index += top + 1
     if separator == " ":
         cells = layouts.aligned(str(path), cells, re.split(r"\r\n?|\n", body.decode())[top:])
+    if quote.encode() in body:
+        layouts.check_quotes(str(path), cells)
     del body
     table = layouts.below_header(str(path), cells, [row[0].strip() for row in rows[:top] if row])
     units = layouts.legend(lines[:top], table) | table.units

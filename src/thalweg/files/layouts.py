@@ -7,6 +7,7 @@ import pandas as pd
 
 from thalweg.core.errors import InputError
 from thalweg.files.table import Table, heading, is_named, key
+from thalweg.files.units import SUFFIXES
 
 VALUE = r"\W*\d+(\W|$)|.*\d{4}"  # a number or a date, and no unit such as 0.1 mm or format as 14n
 DATED = r"^\s*[^#\s]*\d|\d{8}|\d[-/.]\w+[-/.]\d"  # a line of readings
@@ -51,19 +52,28 @@ def aligned(name: str, words: pd.DataFrame, lines: list[str]) -> pd.DataFrame:
     if is_data.any():
         most, first = counts[is_data].max(), words.loc[is_data.idxmax()]
         clocks = [c for c in words if re.fullmatch(CLOCK, str(first[c]).replace(GLUE, " "))]
-        if (short := is_data & (counts < max(most, counts[top]))).any():
+        is_label = (text.index > top) & (text.index < is_data.idxmax()) & text.str.match(r"[^#]*\w")
+        short = (is_data & (counts < most)) | ((is_data | is_label) & (counts < counts[top]))
+        if short.any():
             if counts[top] > most:
                 text[top] = re.sub(r"(?<=\S) (?=\S)", GLUE, text[top])
-            is_kept = is_data | ((text.index < is_data.idxmax()) & ~text.str.startswith("#"))
-            words = _by_position(text.where(is_kept | (text.index == top), ""))
+            words = _by_position(text.where(is_data | is_label | (text.index == top), ""))
             if any(words[c][is_data].str.contains(r"\d +[-\d.,]+(?: |$)").any() for c in words):
                 raise InputError(
                     f"{name}: row {short.idxmax()} has fewer cells than the header, and the "
                     "columns are not aligned; write NA in empty cells"
                 )
-        elif clocks and counts[top] < most:  # the date and the time have one name
-            words.loc[top, clocks[0] :] = words.loc[top, clocks[0] :].shift(fill_value="clock")
+        elif clocks:  # the date and the time may have one name, and one unit
+            for row in words.index[(is_label | (text.index == top)) & (counts < most)]:
+                words.loc[row, clocks[0] :] = words.loc[row, clocks[0] :].shift(fill_value="clock")
     return words.apply(lambda column: column.str.replace(GLUE, " "))
+
+
+def check_quotes(name: str, cells: pd.DataFrame) -> None:
+    """Two ditto marks or signs for inches make one cell of all the rows between them."""
+    for _, column in cells.items():
+        if (swallows := column.str.contains(r"\n.*\d[,;\t|].*\d[,;\t|]")).any():
+            raise InputError(f"{name}: row {swallows.idxmax()} opens a quote that spans other rows")
 
 
 def below_header(name: str, cells: pd.DataFrame, above: list[str]) -> Table:
@@ -85,7 +95,8 @@ def below_header(name: str, cells: pd.DataFrame, above: list[str]) -> Table:
             split = beyond.iloc[:, 0].str.fullmatch(r"-?[\d.]+")
             if 0 < split.mean() < 0.5:
                 raise InputError(f"{name}: row {split.idxmax()} has more cells than the header")
-    stated = head.iloc[1].fillna("").str.strip("()[] ") if len(head) > 1 else []
+    labels = [[cell.strip("()[] ") for cell in row] for row in head[1:].fillna("").to_numpy()]
+    stated = max(labels, key=lambda row: sum(map(_is_unit, row)), default=[])
     units = {
         column: unit
         for column, unit in zip(header, stated, strict=False)
@@ -103,6 +114,10 @@ def legend(lines: list[str], table: Table) -> dict[str, str]:
     for code in USGS_UNITS.keys() & " ".join(lines).split():
         units |= dict.fromkeys(table.matching(rf"\d+ {code}( \d+)?"), USGS_UNITS[code])
     return units
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(re.fullmatch(rf"[(\[]?(0\.\d+ ?)?({SUFFIXES})[)\]]?", key(cell)))
 
 
 def _by_position(lines: pd.Series) -> pd.DataFrame:
@@ -147,9 +162,9 @@ def _without_heads(
 def _label_rows(rows: pd.DataFrame) -> int:
     """How many rows of units or formats follow the header: no time or number, and only dashes or
     else a word where those come later. A basin's name beside its missing attributes is neither."""
-    is_value = rows.map(
-        lambda cell: bool(re.match(VALUE, cell)) and not re.fullmatch(r"0\.1 \w.*", cell)
-    )
+    is_unit = rows.map(_is_unit)
+    is_value = rows.map(lambda cell: bool(re.fullmatch(rf"(?!0\.1 \w)(?:{VALUE}).*", cell)))
+    is_value &= ~is_unit & ~((rows == "1") & is_unit.any(axis="columns").to_numpy()[:, None])
     is_word = rows.map(lambda cell: key(cell).strip("-–— ") not in ("", "na", "n/a", "nan"))
     for row in range(len(rows) - 1):
         words = is_word.iloc[row]

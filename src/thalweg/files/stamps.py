@@ -21,9 +21,10 @@ COMPACT = {
 DAYS = [f"%{a}{s}%{b}{s}%{y}" for s in "/.- " for a, b in ("dm", "md", "db", "dB") for y in "Yy"]
 DAYS += [f"%{y}{s}%m{s}%d" for s in "/.- " for y in "Yy"]
 DAYS += ["%b %d %Y", "%B %d %Y", "%b %d, %Y", "%B %d, %Y", "%d%b%Y", "%d%b%y", "%Y%m%d"]
-TIME_OF_DAY = r"([ T,]+)\d\d?:\d\d(:\d\d)?(\.\d+)?(?:( ?)([AaPp][Mm]))?$"
+TIME_OF_DAY = r"([ T,]+)\d\d?([:.])\d\d(\2\d\d)?(\.\d+)?(?:( ?)([AaPp][Mm]))?$"
 SERIAL_DAY, DAY_ZERO = r"\d{5}([.,]\d+)?", pd.Timestamp("1899-12-30")
 SAMPLED = 200
+AT_ONCE = 100_000  # rows, since pandas makes an object of each
 
 
 def parse(table: Table, column: str, text: pd.Series, given: list[str]) -> pd.Series:
@@ -70,7 +71,10 @@ def _likeliest(readings: dict[str, pd.Series]) -> dict[str, pd.Series]:
 
 
 def _read(text: pd.Series, form: str) -> pd.Series:
-    times = pd.to_datetime(text, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+    parts = (text.iloc[start : start + AT_ONCE] for start in range(0, len(text), AT_ONCE))
+    times = pd.concat(
+        pd.to_datetime(part, format=form, errors="coerce", utc=True) for part in parts
+    ).dt.tz_localize(None)
     day = re.split("[ T,]+%[HI]", form)[0]
     if day != form and times.isna().any():  # spreadsheets leave out the time at midnight
         times = times.fillna(_read(text[times.isna()], day))
@@ -86,9 +90,10 @@ def _forms(sample: pd.Series) -> list[str]:
         return ["ISO8601"]
     day, clock = example, ""
     if match := re.search(TIME_OF_DAY, example):
+        gap, mark, seconds, fraction, space, half = match.groups()
         day = example[: match.start()]
-        clock = f"{match[1]}%{'I' if match[5] else 'H'}:%M" + ":%S" * bool(match[2])
-        clock += ".%f" * bool(match[3]) + f"{match[4]}%p" * bool(match[5])
+        clock = f"{gap}%{'I' if half else 'H'}{mark}%M" + f"{mark}%S" * bool(seconds)
+        clock += ".%f" * bool(fraction) + f"{space}%p" * bool(half)
     marks = re.findall(r"[^\w\s]", day)
     forms = [form + clock for form in DAYS if re.findall(r"[^\w\s%]", form) == marks]
     with warnings.catch_warnings(action="ignore"):
