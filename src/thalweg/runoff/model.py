@@ -133,7 +133,7 @@ def _check_skill(simulated: np.ndarray, flow: np.ndarray) -> None:
         if low > 3 * spread:
             cause = f"it never falls below {low:.4g}; for a stage, give the dry level with --datum"
         raise InputError(
-            f"the equation does worse than the mean flow (NSE {score:.3g}), so it is not kept: {cause}"
+            f"the equation does worse than the mean flow (NSE {score:.3g}) and is not kept: {cause}"
         )
 
 
