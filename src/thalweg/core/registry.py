@@ -40,7 +40,7 @@ MODELS = [
         "lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model", {"process": False}
     ),
     # ------------------------------------------------------------------------------------------
-    Entry("runoff", "thalweg", "thalweg", BLUE, "default.fit"),
+    Entry("runoff", "thalweg", "thalweg", BLUE, "default.method"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),
     Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "paper.modpods", {"search": "tpe"}),
     # ------------------------------------------------------------------------------------------
