@@ -5,7 +5,10 @@ and is never skipped: it gives the worst score there is. Samples lie along the f
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+
+from thalweg.core.durations import YEAR
 
 Axis = int | tuple[int, ...] | None
 
@@ -36,6 +39,30 @@ def kge(predicted: ArrayLike, observed: ArrayLike) -> float:
     correlation = np.corrcoef(p, o)[0, 1] if p.std() > 0 else 0.0
     terms = np.array([correlation, p.std() / o.std(), p.mean() / o.mean()])
     return float(1 - np.linalg.norm(terms - 1))
+
+
+def nse_log(predicted: np.ndarray, observed: np.ndarray) -> float:
+    """The NSE of log(q + mean(o)/100), which weighs low flows (Pushpalatha et al. 2012)."""
+    p, o = np.maximum(predicted, 0), np.maximum(observed, 0)
+    offset = np.nanmean(o) / 100
+    return float(nse(np.log(p + offset), np.log(o + offset)))
+
+
+def volume_bias(predicted: np.ndarray, observed: np.ndarray) -> float:
+    """Σp / Σo − 1."""
+    return float(mean_where_observed(predicted, observed) / np.nanmean(observed) - 1)
+
+
+def peak_bias(predicted: np.ndarray, observed: np.ndarray, times: pd.DatetimeIndex) -> float:
+    """The mean of the predicted annual maxima over that of the observed, minus 1. Calendar years
+    that are less than half observed are left out. Less than a year of observations is one block."""
+    seen, steps_a_year = ~np.isnan(observed), YEAR / (times[1] - times[0])
+    flows = pd.DataFrame({"p": np.where(np.isnan(predicted), np.inf, predicted), "o": observed})
+    years = flows[seen].groupby(times.year[seen])
+    peaks = years.max()[years.size() >= steps_a_year / 2]
+    whole = peaks.empty or seen.sum() < steps_a_year
+    mean = flows[seen].max() if whole else peaks.mean()
+    return float(mean["p"] / mean["o"] - 1)
 
 
 def coverage(

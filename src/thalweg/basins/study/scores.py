@@ -6,7 +6,7 @@ import xarray as xr
 
 from thalweg.basins.study.splits import Split, held_out
 from thalweg.uq import scores
-from thalweg.uq.flow import PREDICTED, score_flow
+from thalweg.uq.flow import PREDICTED, main_scores
 from thalweg.uq.intervals import LEVELS, calibration, gaussian_calibration, interval
 
 EXAMPLES = (0.25, 0.75)  # quantiles of NSE over the basins
@@ -81,7 +81,7 @@ def score_flows(test: xr.Dataset, summaries: list[xr.Dataset], models: list[str]
 def _score_basins(found: xr.Dataset, observed: xr.DataArray) -> pd.DataFrame:
     series = {name: found[name].values.astype(float) for name in [*PREDICTED, "crps"]}
     table = pd.DataFrame(
-        score_flow({name: values[i] for name, values in series.items()}, flow)
+        main_scores({name: values[i] for name, values in series.items()}, flow)
         for i, flow in enumerate(observed.values)
     )
     if "coverage_attributes" in found:
