@@ -18,6 +18,7 @@ from thalweg.core.settings import Settings
 from thalweg.files.options import Reading
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.record import WEATHER, coarsened, flow_to_fit, validation_start, weather_of
+from thalweg.uq.flow_classes import fit_errors
 from thalweg.uq.prediction import MEMBERS, predict
 from thalweg.uq.residuals import Errors, start_error
 from thalweg.uq.scores import mse, nse
@@ -104,7 +105,7 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     equation = module.refit(chosen, record, settings)
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
-    errors = Errors.fit(simulated, _settled(flow, simulated, start_error(members)))
+    errors = fit_errors(simulated, _settled(flow, simulated, start_error(members)), held_out)
     if method == registry.DEFAULT:
         _check_skill(simulated, flow)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -112,7 +113,7 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     return Fitted(
         method=method,
         equation=equation,
-        errors=errors.widened(simulated[late], held_out, flow[late]),
+        errors=errors,
         validation_nse=score if np.isfinite(score) else None,
         climate={name: Climate.of(record[name]) for name in WEATHER if name in record},
     )

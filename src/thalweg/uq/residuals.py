@@ -1,10 +1,11 @@
 """Errors of a simulated flow that grow with it and persist in time."""
 
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import xarray as xr
-from pydantic import Field
+from numpy.typing import ArrayLike
+from pydantic import Field, field_validator, model_validator
 from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
 
@@ -12,26 +13,46 @@ from thalweg.core.settings import Settings
 from thalweg.uq.intervals import LEVEL
 
 NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
+BOUND = float(ndtri((1 + LEVEL) / 2))  # the normal score of an interval's upper end
 MAX_FITTED_ERRORS = 20_000
+
+Quantiles = Annotated[
+    list[float], Field(min_length=len(NORMAL_SCORES), max_length=len(NORMAL_SCORES))
+]
 
 
 class Errors(Settings):
     """observed = max(q + (floor + slope·q^power)·z, 0) for a simulated flow q.
 
-    z has the distribution of the errors seen: `quantiles` holds it at `NORMAL_SCORES`. Its normal
-    score is white noise plus, for a `persistent_share`, noise that keeps `memory` of itself a step.
+    z has the distribution of the errors seen: a row of `quantiles` holds it at `NORMAL_SCORES` for
+    each of the `flows`, between which it is interpolated. Its normal score is white noise plus, for
+    a `persistent_share`, noise that keeps `memory` of itself a step.
     """
 
     floor: float = Field(gt=0)
     slope: float = Field(ge=0)
     power: float = Field(ge=0)
-    quantiles: list[float] = Field(min_length=len(NORMAL_SCORES), max_length=len(NORMAL_SCORES))
+    flows: list[float] = Field([0.0], min_length=1)
+    quantiles: list[Quantiles]
     persistent_share: float = Field(ge=0, le=1)
     memory: float = Field(ge=0, lt=1)
 
+    @field_validator("quantiles", mode="before")
+    @classmethod
+    def _as_rows(cls, saved: Any) -> Any:
+        """Format 1 has one distribution for all flows."""
+        return [saved] if saved and not isinstance(saved[0], list) else saved
+
+    @model_validator(mode="after")
+    def _row_for_each_flow(self) -> Self:
+        if len(self.flows) != len(self.quantiles):
+            raise ValueError("there must be a row of quantiles for each flow")
+        return self
+
     @classmethod
     def fit(cls, simulated: np.ndarray, observed: np.ndarray) -> Self:
-        """From series with a step between rows, and NaN where there is no observation."""
+        """One distribution for all flows, from series with a step between rows, and NaN where
+        there is no observation."""
         seen = ~np.isnan(observed)
         q, error = np.maximum(simulated[seen], 0), (observed - simulated)[seen]
         floor, slope, power = _fit_scale(q, error, unit=float(observed[seen].mean()))
@@ -43,26 +64,18 @@ class Errors(Settings):
             floor=floor,
             slope=slope,
             power=power,
-            quantiles=np.quantile(z, ndtr(NORMAL_SCORES)).tolist(),
+            quantiles=[np.quantile(z, ndtr(NORMAL_SCORES)).tolist()],
             persistent_share=share,
             memory=memory,
         )
 
-    def widened(self, fitted: np.ndarray, held_out: np.ndarray, observed: np.ndarray) -> Self:
-        """Allow for errors being larger where a model has not seen the flow: `fitted` and
-        `held_out` simulate the same `observed`, with and without having been fitted to it."""
-        seen = ~np.isnan(observed) & np.isfinite(held_out)
-        if not seen.any():
-            return self
-        small, large = (
-            np.quantile(np.abs((observed - q) / self.scale(q))[seen], LEVEL)
-            for q in (fitted, held_out)
-        )
-        factor = float(np.clip(large / max(small, 1e-12), 1, 2))
-        return self.model_copy(update={"floor": factor * self.floor, "slope": factor * self.slope})
-
     def scale(self, flow: np.ndarray) -> np.ndarray:
         return self.floor + self.slope * np.maximum(flow, 0) ** self.power
+
+    def classes(self, flow: np.ndarray, centres: ArrayLike) -> np.ndarray:
+        """(class, time): how far a flow belongs to the class around each of the `centres`."""
+        at, known = np.log(self.scale(flow)), np.log(self.scale(np.asarray(centres)))
+        return np.array([np.interp(at, known, row) for row in np.eye(len(known))])
 
     def around(
         self, members: xr.DataArray, samples: int, seed: int, further: np.ndarray | float = 0
@@ -80,7 +93,8 @@ class Errors(Settings):
 
     def interval(self, flow: np.ndarray, extra: np.ndarray) -> np.ndarray:
         """The bounds of the central 95% of endlessly many samples. `extra` is a further error."""
-        return self._perturb(flow, extra, ndtri([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]]))
+        lower, upper = self._perturb(flow, extra, np.outer([-BOUND, BOUND], np.ones(len(flow))))
+        return np.array([np.minimum(lower, flow), upper])  # modpods's flow may be negative
 
     def sample(
         self, flow: np.ndarray, extra: np.ndarray, count: int, rng: np.random.Generator
@@ -95,8 +109,14 @@ class Errors(Settings):
         return self._perturb(flow, extra, scores)
 
     def _perturb(self, flow: np.ndarray, extra: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        z = np.interp(scores, NORMAL_SCORES, self.quantiles)
-        return np.maximum(flow + self.scale(flow) * z + extra * scores, 0)
+        z = np.zeros(scores.shape)
+        for weight, row in zip(self.classes(flow, self.flows), self.quantiles, strict=True):
+            near = weight > 0
+            z[:, near] += weight[near] * np.interp(scores[:, near], NORMAL_SCORES, row)
+        error = self.scale(flow) * z + extra * scores
+        # However biased a model was, its flow stays between the tails.
+        error[(np.abs(scores) >= BOUND) & (error * scores < 0)] = 0
+        return np.maximum(flow + error, 0)
 
 
 def start_error(members: np.ndarray) -> np.ndarray:
