@@ -5,9 +5,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from thalweg.physics import recession, stores
 from thalweg.runoff import model
+from thalweg.runoff.default.simulator import Forcing, simulate
 from thalweg.runoff.record import weather_of
+
+# Of another structure than the one that is fitted.
+TRUTH = {"melt_threshold": 1, "melt_factor": 3, "temperature_spread": 2, "snow_gain": 1}
+TRUTH |= {"capacity": 200, "runoff_exponent": 4, "stress_wetness": 0.7, "initial_wetness": 0.5}
+TRUTH |= {"evaporation_factor": 1, "drainage_rate": 1, "drainage_exponent": 4}
+TRUTH |= {"fast_gain": 1, "drainage_gain": 1, "recession_rate": 0.1, "power_curvature": 1}
 
 
 @cache
@@ -16,9 +22,8 @@ def snowy_river(days=2200):
     rng, times = np.random.default_rng(0), pd.date_range("2000-08-01", periods=days)
     air = 4 - 14 * np.cos(times.day_of_year.to_numpy() / 58.13) + rng.normal(0, 3, days)
     rain = rng.exponential(9, days) * (rng.random(days) < 0.3)
-    water, _ = stores.snow(rain, air, 1.0, np.zeros(3), 0.0, 1.0, 3.0, 2.0, 1.0)
-    soil = stores.soil(water, np.maximum(air + 5, 0) / 7, 1.0, 0.5, 200.0, 4.0, 0.7, 1.0, 4.0)
-    flow, _ = recession.route(soil[0] + soil[1], 1.0, recession.POWER, 0.1, 1.0)
+    weather = pd.DataFrame({"rain": rain, "temperature": air}, times)
+    flow = simulate(Forcing.of(weather, 1.0), TRUTH, "power", 1.0).flow[:, 0]
     noisy = flow * rng.normal(1, 0.03, days)
     return pd.DataFrame({"rain": rain, "temperature": air, "flow": noisy}, times)
 

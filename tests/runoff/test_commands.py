@@ -55,7 +55,7 @@ def test_the_published_method_is_one_option_away(folder, capsys):
         ("fit gauge.csv --flow Q --rain P --timezone Mars/Base -o new", "Mars/Base"),
         ("fit gauge.csv --flow Q --rain P --datum nan -o new", "--datum: .*finite"),
         ("fit gauge.csv --flow Q --rain P --where Q -o new", "COLUMN=VALUE"),
-        ("predict model.json gauge.csv -o flow.csv --rain-unit in", "unlike that of the fit"),
+        ("predict model.json gauge.csv -o flow.csv --rain-unit 0.1mm", "unlike that of the fit"),
         ("fit absent.csv --flow Q --rain P -o new", "absent.csv"),
         ("predict model.json gauge.csv -o ./gauge.csv", "overwrite an input"),
         ("predict model.json gauge.csv -o flow.txt", "must end in"),

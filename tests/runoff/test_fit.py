@@ -72,7 +72,7 @@ def test_a_snowy_basin_with_a_curved_recession_is_recognised():
     model = runoff.fit(snowy_river(), until="2004", **columns)
     assert model.contents.held_out["nse"] > 0.97
     assert model.contents.fitted.equation.law != "linear"
-    assert len(model.parameters) <= 25
+    assert len(model.parameters) <= 31
     assert model.parameters.loc["melt factor", "value"] == pytest.approx(3, rel=0.2)
 
 
@@ -94,7 +94,7 @@ def test_a_short_record_that_starts_wet_does_not_bend_the_equation():
 
 def test_a_long_record_is_searched_coarsely_and_gives_the_same_kernels(gauge, model, monkeypatch):
     monkeypatch.setattr("thalweg.runoff.model.SEARCHED_STEPS", 700)
-    monkeypatch.setattr("thalweg.runoff.default.calibration.MOST_ERRORS", 1000)
+    monkeypatch.setattr("thalweg.runoff.default.fit.FITTED_STEPS", 1500)
     coarse = runoff.fit(gauge, flow="Q", rain="P", until="2022-04-30")
     lags = [[k.lag for k in m.contents.fitted.equation.kernels()] for m in (coarse, model)]
     assert lags[0] == pytest.approx(lags[1], rel=0.1)

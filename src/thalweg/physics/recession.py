@@ -1,10 +1,6 @@
-"""dq/dt = g(q)·(u − q): flow q follows its inflow u at a positive rate g.
+"""The recession laws of saved models that have no exact solution: dq/dt = g(q)·(u − q), where
+with r = q / mean flow
 
-q therefore stays between the least and the greatest inflow: it can neither blow up nor turn
-negative. Without inflow it recedes as dq/dt = −g(q)·q. With r = q / mean flow, the laws are
-
-linear       g = a
-polynomial   g = a·(1 + n·r)
 power        g = a·(r + 0.01)ⁿ
 exponential  g = a·exp(n·r)
 """
@@ -15,8 +11,8 @@ import numpy as np
 
 from thalweg.physics.compiled import compiled
 
-LAWS = ("linear", "polynomial", "power", "exponential")
-LINEAR, POLYNOMIAL, POWER, EXPONENTIAL = range(len(LAWS))
+LAWS = ("power", "exponential")
+POWER, EXPONENTIAL = range(len(LAWS))
 TRICKLE = 0.01  # of the mean flow; lets a dry stream start to flow under the power law
 MAX_CHANGE = 0.15  # of log g within a sub-step
 MAX_EXPONENT = 30.0  # here g is as good as instant, and far from overflowing
@@ -33,12 +29,7 @@ def route(
     """
     flow = np.empty_like(inflow)
     r = start
-    closed = -math.expm1(-a)
     for t, u in enumerate(inflow):
-        if law == LINEAR:
-            flow[t] = u + (r - u) * (closed / a)
-            r += (u - r) * closed
-            continue
         left, total = 1.0, 0.0
         while left > 0:
             g, growth = _rate(r, law, a, n)
@@ -58,8 +49,6 @@ def route(
 @compiled
 def _rate(r: float, law: int, a: float, n: float) -> tuple[float, float]:
     """g and the derivative of its logarithm."""
-    if law == POLYNOMIAL:
-        return a * (1 + n * r), n / (1 + n * r)
     if law == POWER:
         return a * (r + TRICKLE) ** n, n / (r + TRICKLE)
     if n * r > MAX_EXPONENT:

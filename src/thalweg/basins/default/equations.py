@@ -11,7 +11,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import State
 from thalweg.core.progress import progress
 from thalweg.runoff.default.equation import Equation
-from thalweg.runoff.default.fit import RIVER, fit_river
+from thalweg.runoff.default.fit import BUCKET, fit_bucket
 from thalweg.runoff.default.parameters import ranges
 from thalweg.runoff.record import weather_of
 
@@ -53,16 +53,16 @@ def calibrate(basins: xr.Dataset) -> xr.Dataset:
         record, seen = _filled(basin, _normals(basin)).assign(flow=flow), flow.dropna()
         if len(seen) < MIN_FLOWS or seen.iloc[30:].nunique() < 2 or not record["rain"].any():
             raise InputError(f"basin {name} needs {MIN_FLOWS} days with rain and changing flow")
-        equation = fit_river(record)
+        equation = fit_bucket(record)
         usual = ranges(mean_flow=equation.mean_flow, mean_rain=record["rain"].mean())
         equations.append(equation.model_dump_json())
-        positions.append([usual[key].to_unit(equation.parameters[key]) for key in RIVER])
+        positions.append([usual[key].to_unit(equation.parameters[key]) for key in BUCKET])
     return xr.Dataset(
         {
             "equation": ("basin", np.array(equations, object)),
             "position": (("basin", "number"), positions),
         },
-        {"basin": basins["basin"].values, "number": RIVER},
+        {"basin": basins["basin"].values, "number": BUCKET},
     )
 
 

@@ -2,16 +2,20 @@
 
 import pandas as pd
 
+from thalweg.core.settings import Settings
 from thalweg.runoff.default import fit as river
 from thalweg.runoff.default.equation import Equation
-from thalweg.runoff.default.fit import Options
 
 __all__ = ["Equation", "Options", "candidates", "refit"]
 
 
+class Options(Settings):
+    diurnal: bool = False
+
+
 def candidates(record: pd.DataFrame, options: Options) -> list[Equation]:
-    return river.candidates(record, options)
+    return river.candidates(record)
 
 
 def refit(chosen: Equation, record: pd.DataFrame, options: Options) -> Equation:
-    return river.refit(chosen, record, options)
+    return river.refit(chosen, record)

@@ -1,29 +1,33 @@
-"""The default equation, from weather to flow. With W the rain plus melt:
+"""The river equation, from weather to flow. With W the rain plus melt, less what is intercepted:
 
 e = W·x^β,  D = k·x^γ,  C·dx/dt = W − e − D − E·min(x/x₀, 1)
-u = T₁(b₁·W + b₂·e) + T₂(b₃·e + b₄·D) + u₀
-dq/dt = g(q)·(u − q)
+F = T₁((b₁ + b₅·σ³)·W + b₂·(1 + δ)·e),  δ = w·(2σ − 1)
+S = T₂(b₃·(1 − δ)·e + b₄·D) + u₀
+dq/dt = a·(1 + n·q/q̄)·(F + (1 − f)·S − q),  flow = q + f·S − losses
 
-x is the soil's wetness, E the evaporative demand, T₁ and T₂ are gamma kernels, and g is a law
-from `recession`. Without a soil, e = W and D = 0.
+x is the soil's wetness, E the evaporative demand, and σ how stormy the last days were. T₁ is a
+gamma kernel, and T₂ a linear store or another kernel. Without a soil, e = W and D = 0.
 """
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from thalweg.core.durations import DAY, YEAR
-from thalweg.physics import recession, stores
+from thalweg.physics import lanes, recession, stores
 from thalweg.physics.kernels import Kernel, convolve
-from thalweg.runoff.default.parameters import DEMAND, EARLIER, PATHS, SNOW, SOIL, Parameters
+from thalweg.runoff.default.parameters import EARLIER, OFF, PATHS, Parameters
 from thalweg.runoff.record import clock
 
 USUAL_DEMAND = 2.0  # mm/day, where nothing better is known
-NO_SNOW = (0.0,) * len(stores.BANDS)
+WARM = 99.0  # °C, at which nothing freezes where no temperature is given
+PACKS = [f"snow_{band}" for band in range(stores.BANDS)]
+STORES = [*PACKS, "soil", "storm", "ground", "flow"]
 
-Values = tuple[float, ...]
+Lanes = Mapping[str, Any]  # a number for all lanes, or an array with one for each
 
 
 class Forcing(NamedTuple):
@@ -38,7 +42,7 @@ class Forcing(NamedTuple):
 
     @classmethod
     def of(cls, record: pd.DataFrame, step: float) -> Self:
-        temperature = np.array(record.get("temperature", []), float)
+        temperature = np.full(len(record), record.get("temperature", WARM), float)
         if "pet" in record:
             demand = record["pet"].to_numpy(float) / step
         elif "temperature" in record:
@@ -51,124 +55,108 @@ class Forcing(NamedTuple):
 
 
 class Start(NamedTuple):
-    """`snow` is each band's, in mm, and `steady` what each kernel had been fed for ever. Without
-    a `flow`, it starts at its inflow."""
+    """The `STORES`. For each path, what its kernel was fed `recent`ly, and for ever before."""
 
-    snow: Values
-    soil: float
-    steady: Values
-    flow: float | None = None
-
-
-class Land(NamedTuple):
-    """W, e and D in mm/day, and the snow (time, band) and x at the end of each step."""
-
-    water: np.ndarray
-    runoff: np.ndarray
-    drainage: np.ndarray
-    snow: np.ndarray
-    soil: np.ndarray
+    stores: Lanes
+    steady: np.ndarray
+    recent: np.ndarray
 
 
 class Run(NamedTuple):
-    """Each kernel's feed and its term of u; q's mean over each step, and its very last value."""
+    """`flow` is by time and lane. The `series` are the first lane's, and so is the `end`."""
 
-    land: Land
-    feeds: list[np.ndarray]
-    inflows: list[np.ndarray]
     flow: np.ndarray
-    last_flow: float
+    series: dict[str, np.ndarray]
+    feeds: np.ndarray
+    end: dict[str, float]
 
 
 def kernel_of(p: Parameters, path: str) -> Kernel:
-    lag, shape, wait = p[f"{path}_lag"], p[f"{path}_shape"], p.get(f"{path}_delay_share", 0.0)
-    return Kernel(shape=shape, rate=shape / (lag * (1 - wait)), delay=lag * wait)
+    if f"{path}_rate" in p:
+        return Kernel(shape=1, rate=p[f"{path}_rate"], delay=0)
+    return _kernel(p[f"{path}_lag"], p[f"{path}_shape"], p.get(f"{path}_delay_share", 0.0))
 
 
-class Simulator:
-    """Simulates one stretch of weather for many parameters. Each stage remembers its last
-    results, since finite differences change one parameter at a time. Absent parameters switch
-    their part off. `recent` (path, step) is what the kernels were fed just before."""
+def simulate(
+    forcing: Forcing,
+    p: Lanes,
+    law: str,
+    mean_flow: float,
+    start: Start | None = None,
+    width: int = 1,
+) -> Run:
+    """For `width` parameter sets at once. An absent parameter switches its part off.
 
-    def __init__(self, forcing: Forcing, recent: np.ndarray | None = None) -> None:
-        self.forcing = forcing
-        self.recent = dict(zip(PATHS, np.empty((2, 0)) if recent is None else recent, strict=True))
-        steps = len(forcing.rain) + len(self.recent["slow"])
-        self._snow = lru_cache(4)(self._melt)
-        self._land = lru_cache(2)(self._split)
-        self._feed = lru_cache(4)(self._mix)
-        self._weights = lru_cache(4)(lambda kernel: kernel.weights(forcing.step, steps))
-        self._arrivals = lru_cache(4)(self._convolve)
+    A record that is being fitted has no usual state to `start` from yet. It gets the snow of a
+    year later, a fitted wetness, and paths that were fed their mean.
+    """
+    step, rain, air, demand, season = forcing
+    is_saved_law = law in recession.LAWS
+    values = OFF | dict(p) | ({"recession_rate": OFF["slow_rate"]} if is_saved_law else {})
+    given = lanes.record({name: values[name] for name in OFF}, width)
+    first = start.stores if start else {"soil": values["initial_wetness"]}
+    state = lanes.record({name: first.get(name, 0.0) for name in STORES}, width)
+    if not start and "melt_factor" in p and (year := round(YEAR / DAY / step)) <= len(rain):
+        stores.snow(given, state, rain[:year], air, step)
 
-    def run(self, p: Parameters, law: str, mean_flow: float, start: Start) -> Run:
-        land = _land_key(p, start)
-        feeds = [(land, path, _gains(p, path)) for path in PATHS]
-        inflows = [
-            self._arrivals(feed, kernel_of(p, path), steady)
-            for feed, path, steady in zip(feeds, PATHS, start.steady, strict=True)
-        ]
-        inflow = inflows[0] + inflows[1] + p.get("base_flow", 0.0)
-        flow, last = self.route(inflow, p, law, mean_flow, start.flow)
-        return Run(self._land(*land), [self._feed(*feed) for feed in feeds], inflows, flow, last)
-
-    def own_start(self, p: Parameters) -> Start:
-        """The start of a record that is being fitted, when no usual state is known yet: the snow
-        of a year later, a fitted wetness, and kernels that were fed their mean."""
-        year, snow = round(YEAR / DAY / self.forcing.step), _values(p, SNOW)
-        is_known = snow and year <= len(self.forcing.rain)
-        packs = tuple(self._snow(snow, NO_SNOW, year)[1][-1]) if is_known else NO_SNOW
-        start = Start(packs, p.get("initial_wetness", 0.0), ())
-        feeds = (self._feed(_land_key(p, start), path, _gains(p, path)) for path in PATHS)
-        return start._replace(steady=tuple(p.get(EARLIER, 1) * feed.mean() for feed in feeds))
-
-    def land(self, p: Parameters, start: Start) -> Land:
-        return self._land(*_land_key(p, start))
-
-    def route(
-        self, inflow: np.ndarray, p: Parameters, law: str, unit: float, start: float | None = None
-    ) -> tuple[np.ndarray, float]:
-        relative = np.maximum(inflow / unit, 0)
-        first = relative[0] if start is None else start / unit
-        rate, curvature = p["recession_rate"] * self.forcing.step, p.get(f"{law}_curvature", 0.0)
-        flow, last = recession.route(relative, first, recession.LAWS.index(law), rate, curvature)
-        return unit * flow, unit * last
-
-    def _melt(self, snow: Values, packs: Values, steps: int | None) -> tuple[np.ndarray, ...]:
-        step, rain, temperature, *_ = self.forcing
-        if not snow:
-            return rain, np.broadcast_to(0.0, (len(rain), len(packs)))
-        return stores.snow(rain[:steps], temperature, step, np.array(packs), *snow)
-
-    def _split(self, snow: Values, demand: Values, soil: Values, packs: Values, x: float) -> Land:
-        water, lying = self._snow(snow, packs, None)
-        if not soil:
-            return Land(water, water, nothing := np.broadcast_to(0.0, len(water)), lying, nothing)
-        factor, *cycle = demand
-        wanted = (
-            factor * self.forcing.demand * (np.exp(cycle @ self.forcing.season) if cycle else 1)
+    water, lying = stores.snow(given, state, rain, air, step)
+    *feeds, land = stores.soil(given, state, water, demand, season, step)
+    if start:
+        steady, recent = start.steady[:, None], start.recent
+    else:
+        steady = np.stack([feed.mean(axis=0) * p.get(EARLIER, 1) for feed in feeds])
+        recent = np.empty((len(PATHS), 0))
+    fast, slow = (
+        _arrivals(*each, p, step) for each in zip(PATHS, feeds, steady, recent, strict=True)
+    )
+    if not start:
+        state["ground"] = steady[1]
+        state["flow"] = fast[0] + (1 - given["bypass"]) * (steady[1] + given["base_flow"])
+    before = state["flow"][0] / mean_flow
+    flow, ground = stores.channel(given, state, fast, slow, demand, step, mean_flow)
+    if is_saved_law:
+        rate, curvature = p["recession_rate"] * step, p[f"{law}_curvature"]
+        relative, last = recession.route(
+            flow[:, 0] / mean_flow, before, recession.LAWS.index(law), rate, curvature
         )
-        runoff, drainage, wetness = stores.soil(water, wanted, self.forcing.step, x, *soil)
-        return Land(water, runoff, drainage, lying, wetness)
+        flow, state["flow"] = mean_flow * relative[:, None], mean_flow * last
 
-    def _mix(self, land_key: tuple, path: str, gains: Values) -> np.ndarray:
-        land = self._land(*land_key)
-        if path == "fast":
-            return gains[0] * land.water + gains[1] * land.runoff
-        return gains[0] * land.runoff + gains[1] * land.drainage
-
-    def _convolve(self, feed_key: tuple, kernel: Kernel, steady: float) -> np.ndarray:
-        recent = self.recent[feed_key[1]]
-        feed = np.concatenate([recent, self._feed(*feed_key)])
-        return convolve(feed, self._weights(kernel), steady)[len(recent) :]
+    series = dict(
+        zip([*PACKS, "runoff", "drainage", "soil", "storm"], [*lying.T, *land.T], strict=True)
+    )
+    series |= {"water": water[:, 0], "fast": fast[:, 0], "slow": ground}
+    fed = np.stack([feed[:, 0] for feed in feeds])
+    return Run(flow, series, fed, {name: state[name][0] for name in STORES})
 
 
-def _values(p: Parameters, names: tuple[str, ...]) -> Values:
-    return tuple(p[name] for name in names if name in p)
+def recede(inflow: np.ndarray, rate: float, step: float) -> np.ndarray:
+    """Through a linear store that starts level with it."""
+    state = lanes.record(dict.fromkeys(STORES, 0.0) | {"flow": inflow[0]}, 1)
+    p, fast = lanes.record(OFF | {"recession_rate": rate}, 1), np.array(inflow, float)[:, None]
+    return stores.channel(p, state, fast, 0 * fast, 0 * fast[:, 0], step, 1.0)[0][:, 0]
 
 
-def _gains(p: Parameters, path: str) -> Values:
-    return tuple(p.get(name, 0.0) for name in PATHS[path])
+def _arrivals(
+    path: str, feed: np.ndarray, steady: np.ndarray, recent: np.ndarray, p: Lanes, step: float
+) -> np.ndarray:
+    """Each lane's `feed` through its own kernel, if the path has one."""
+    if f"{path}_lag" not in p:
+        return feed
+    names = (f"{path}_{part}" for part in ("lag", "shape", "delay_share"))
+    *kernels, steady = np.broadcast_arrays(*(p.get(name, 0.0) for name in names), steady)
+    sources, arrived = np.ascontiguousarray(feed.T), np.empty(feed.shape[::-1])
+    for lane, kernel in enumerate(np.transpose(kernels).tolist()):
+        source = np.concatenate([recent, sources[lane]]) if len(recent) else sources[lane]
+        arrived[lane] = convolve(source, _weights(*kernel, step, len(source)), steady[lane])[
+            len(recent) :
+        ]
+    return np.ascontiguousarray(arrived.T)
 
 
-def _land_key(p: Parameters, start: Start) -> tuple:
-    return _values(p, SNOW), _values(p, DEMAND), _values(p, SOIL), start.snow, start.soil
+@lru_cache(4)
+def _weights(lag: float, shape: float, wait: float, step: float, most: int) -> np.ndarray:
+    return _kernel(lag, shape, wait).weights(step, most)
+
+
+def _kernel(lag: float, shape: float, wait: float) -> Kernel:
+    return Kernel(shape=shape, rate=shape / (lag * (1 - wait)), delay=lag * wait)
