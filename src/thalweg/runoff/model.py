@@ -106,7 +106,7 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
     errors = fit_errors(simulated, _settled(flow, simulated, start_error(members)), held_out)
-    if method == registry.DEFAULT:
+    if method == registry.DEFAULT and not options.get("diurnal"):  # a meter may have jumped
         _check_skill(simulated, flow)
     with np.errstate(divide="ignore", invalid="ignore"):
         score = float(nse(held_out, flow[late]))

@@ -23,10 +23,13 @@ class Week:
     def totals(self, values: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.slot[rows], values, self.size)
 
-    def means(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def means(
+        self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None
+    ) -> np.ndarray:
         """The mean in each slot of `values` at `rows`; the overall mean in an empty slot."""
-        counts = self.totals(None, rows)
-        return np.where(counts, self.totals(values, rows) / np.maximum(counts, 1), values.mean())
+        weights = np.ones(len(rows)) if weights is None else weights
+        counts, totals = self.totals(weights, rows), self.totals(weights * values, rows)
+        return np.divide(totals, counts, np.full(self.size, values.mean()), where=counts > 0)
 
     def levels(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The flow in each slot that fits `values` best, given that it cannot be negative."""
@@ -36,24 +39,26 @@ class Week:
         """`values` at `rows`, less the mean of their slot: what no weekly pattern explains."""
         return values - self.means(values, rows)[self.slot[rows]]
 
-    def pattern(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def pattern(
+        self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None
+    ) -> np.ndarray:
         """The posterior mean in each slot behind the noisy `values` at `rows`.
 
         The prior is a sum of three smooth daily cycles: one for all days, one for working days
         or weekends, and one for each weekday. Their sizes, their smoothness and the noise
         maximise the marginal likelihood.
         """
-        counts = self.totals(None, rows)
+        counts = self.totals(weights, rows)
         seen = counts > 0
         level, scale = values.mean(), values.std() or 1.0
-        means = (self.means(values, rows)[seen] - level) / scale
+        means = (self.means(values, rows, weights)[seen] - level) / scale
 
         def solve(logs: np.ndarray) -> tuple[float, np.ndarray]:
             *prior, noise = np.exp(logs)
             covariance = self._covariance(*prior)[:, seen]
             factor = cho_factor(covariance[seen] + np.diag(noise**2 / counts[seen] + 1e-9))
-            weights = cho_solve(factor, means)
-            return means @ weights / 2 + np.log(np.diag(factor[0])).sum(), covariance @ weights
+            solved = cho_solve(factor, means)
+            return means @ solved / 2 + np.log(np.diag(factor[0])).sum(), covariance @ solved
 
         start = np.log([1, 0.3, 0.05, 0.3, 0.3])
         bounds = [(-7, 2)] * len(start)
