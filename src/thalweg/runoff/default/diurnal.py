@@ -20,28 +20,15 @@ class Week:
         self.size = 7 * self.slots_a_day
         self.slot = np.rint(_days_into_week(record) * self.slots_a_day).astype(int) % self.size
 
-    def totals(self, values: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    def totals(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.slot[rows], values, self.size)
 
-    def means(
-        self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None
-    ) -> np.ndarray:
-        """The mean in each slot of `values` at `rows`; the overall mean in an empty slot."""
-        weights = np.ones(len(rows)) if weights is None else weights
+    def means(self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weighted mean in each slot of `values` at `rows`; the overall mean in an empty slot."""
         counts, totals = self.totals(weights, rows), self.totals(weights * values, rows)
         return np.divide(totals, counts, np.full(self.size, values.mean()), where=counts > 0)
 
-    def levels(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The flow in each slot that fits `values` best, given that it cannot be negative."""
-        return np.maximum(self.means(values, rows), 0)
-
-    def centre(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """`values` at `rows`, less the mean of their slot: what no weekly pattern explains."""
-        return values - self.means(values, rows)[self.slot[rows]]
-
-    def pattern(
-        self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None
-    ) -> np.ndarray:
+    def pattern(self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The posterior mean in each slot behind the noisy `values` at `rows`.
 
         The prior is a sum of three smooth daily cycles: one for all days, one for working days
