@@ -46,7 +46,7 @@ def _river(p: Parameters, mean_flow: float, has_pet: bool) -> list[str]:
         "Slow S = T₂(b₃·(1 − δ)·e + b₄·D) + u₀,  T₂ a linear store of rate r",
         f"Storminess σ = y/(y + Y),  δ = w·(2σ − 1),  dy/dt = W − {STORM_FADING}·y",
         *_land(p, "W", has_pet),
-        f"Up to i·E of the {'rain and melt' if 'melt_factor' in p else 'rain'} evaporates first; W and E are what is left.",
+        "Up to i·E of the water evaporates first; W and E are what is left.",
     ]
 
 
