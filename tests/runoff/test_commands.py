@@ -26,7 +26,7 @@ def folder(gauge, model, tmp_path, monkeypatch):
 def test_fit_prints_its_equation_and_predict_agrees_with_python(folder, gauge, model, capsys):
     main("runoff fit gauge.csv --flow q --rain p --until 2022-04-30 -o new")
     printed = capsys.readouterr().out
-    assert "dq/dt = a·(" in printed and "hours" in printed and "nse 0.99" in printed
+    assert "dq/dt = a·(" in printed and "hours" in printed and "held out  0.99" in printed
     assert (folder / "new.png").exists()
 
     gauge[["P"]].to_csv("weather.csv")

@@ -118,7 +118,7 @@ def test_gaps_in_the_flow_are_skipped(gauge):
 def test_a_stage_never_falls_below_its_datum(gauge):
     stage = gauge.assign(Q=gauge["Q"] / 100 - 3)
     with pytest.raises(InputError, match="--datum"):
-        runoff.fit(stage, flow="Q", rain="P")
+        runoff.fit(stage, flow="Q", rain="P", datum=-1)
     dry = runoff.fit(stage, flow="Q", rain="P", datum=-3).sample(stage.assign(P=0.0), 20)
     assert dry["samples"].min() >= -3
     assert dry["flow"][-1] == pytest.approx(-3, abs=0.02)

@@ -10,6 +10,8 @@ from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_sa
 from thalweg.cli.options import AS_USUAL, Output, Reading, Repeatable, Samples, Seed
 from thalweg.core import registry
 
+PRINTED_STORMS = 10
+
 app = App(name="runoff", help="A readable equation from rain to flow at one gauge.")
 
 
@@ -21,6 +23,7 @@ def fit(
     rain: Repeatable = None,
     pet: str | None = None,
     temperature: str | None = None,
+    upstream: str | None = None,
     until: str | None = None,
     diurnal: bool = False,
     model: Literal[registry.names("runoff")] = registry.DEFAULT,  # type: ignore[valid-type]
@@ -40,11 +43,13 @@ def fit(
     flow
         The column of flow or stage, in any unit.
     rain
-        The column of precipitation. Give it again for each further gauge.
+        The column of precipitation. Give it again for each further gauge; the fit weighs them.
     pet
         The column of potential evaporation.
     temperature
         The column of air temperature, for snow and evaporation.
+    upstream
+        The column of an upstream gauge's flow, in any unit. `predict` then needs it too.
     until
         The last day to fit, such as 2020-12-31. The rest is scored.
     diurnal
@@ -54,13 +59,15 @@ def fit(
     pet_unit
         As for the rain.
     datum
-        The stage at which the channel is dry.
+        The stage at which the channel is dry. Without it, the fit chooses a level.
     plot
-        Draw the fit and the kernels in OUTPUT.png.
+        Draw the hydrograph, its largest events and the response in OUTPUT.png.
     """
     check_output(output, *files)
     columns = {"flow": flow, "rain": rain, "pet": pet, "temperature": temperature}
-    options = reading.options() | columns | {"pet_unit": pet_unit, "datum": datum}
+    options = (
+        reading.options() | columns | {"upstream": upstream, "pet_unit": pet_unit, "datum": datum}
+    )
     finish_fit(
         runoff.fit(files, until=until, diurnal=diurnal, model=model, **options), output, plot
     )
@@ -72,6 +79,8 @@ def predict(
     /,
     *files: Path,
     output: Output,
+    parts: bool = False,
+    start: Literal["dry", "usual", "wet"] | None = None,
     samples: Samples = 100,
     seed: Seed = 0,
     pet_unit: str | None = None,
@@ -87,12 +96,27 @@ def predict(
         Tables with the weather columns that `fit` was given.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    parts
+        Add the parts of the flow, and snow and soil. A sewer's storms are listed in a table
+        beside the output, whose name ends in .storms.csv.
+    start
+        How wet the catchment is at first, for a design storm. Without it, the start is the usual
+        one and the intervals allow for any.
     pet_unit
         As for the rain.
     """
     check_output(output, model, *files, suffixes=TABLE_SUFFIXES)
     fitted, options = runoff.load(model), reading.options() | {"pet_unit": pet_unit}
+    beside = output.with_suffix(".storms.csv")
+    if lists_storms := parts and fitted.is_sewer:
+        check_output(beside, model, *files)
+        storms = fitted.storms(files, start=start, **options)
     if keeps_samples(output):
-        write(fitted.sample(files, samples, seed, **options), output)
+        write(fitted.sample(files, samples, seed, parts=parts, start=start, **options), output)
     else:
-        write(fitted.predict(files, **options), output)
+        write(fitted.predict(files, parts=parts, start=start, **options), output)
+    if lists_storms:
+        largest = storms.nlargest(PRINTED_STORMS, "rain_mm").sort_index()
+        print(f"The {len(largest)} largest of {len(storms)} storms, with flows in the fit's unit:")
+        print(largest.to_markdown(floatfmt=".5g", tablefmt="simple"))
+        write(storms, beside)

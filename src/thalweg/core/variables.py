@@ -84,6 +84,14 @@ VARIABLES = {
         round_off=1e-9,
         zero_words="dry|zfl",
     ),
+    "upstream": Variable(
+        "upstream flow",
+        "",
+        "upstream",
+        round_off=1e-9,
+        zero_words="dry|zfl",
+        unlike=20,
+    ),
     "air_temperature": _temperature(
         "air temperature",
         "(air ?)?temp(erature)?|t ?air|t ?mean|t2m|met tmpair|temperature 2m( mean)?",

@@ -1,5 +1,6 @@
 """Finds a variable in a user's table, and turns its cells into possible readings in our unit."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -31,6 +32,7 @@ class Wanted(NamedTuple):
     key: str
     kind: str
     column: str | None = None
+    may_be_stage: bool = False
 
     @classmethod
     def of(cls, key: str, kind: str, reading: Reading) -> "Wanted":
@@ -125,6 +127,8 @@ class File:
         if variable.is_total and values.mean() < 0 and (values < 0).sum() > (values > 0).sum() / 2:
             problem = f"is negative, as the {variable.title} is on average; change its sign"
             table.refuse(column.name, values < 0, problem)
+        if column.wanted.may_be_stage and _is_negative_stage(values):
+            variable = variable._replace(low=-math.inf)
         wrong = ranges.impossible(values, variable, step)
         said, advice = variable.title + f" in {unit}" * bool(unit), variable.advice(option)
         if option == "flow":
@@ -221,6 +225,13 @@ class File:
         return [
             str(level) for name in kinds for level in self.table.cells[name].unique()[:MOST_LEVELS]
         ]
+
+
+def _is_negative_stage(values: pd.Series) -> bool:
+    """A stage below its gauge's zero moves smoothly, unlike gap codes and a meter's faults."""
+    negative = values.where(values < 0)
+    is_common = negative.count() > FEW * values.count() and negative.nunique() > 10
+    return is_common and negative.diff().abs().mean() < (negative - negative.mean()).abs().mean()
 
 
 def open_files(

@@ -13,6 +13,7 @@ MEMORY = 2 * DAY  # of the weather's departure from the usual
 AFTER_RAIN = DAY / 4  # at least, for which flows are left out
 SEASON_DAYS = 30
 WITH_SPREAD = ("rain", "temperature", "air_temperature", "tmax", "tmin", "shortwave")
+ANY_GAP = ("upstream",)  # has a spread too, but no model starts anew for it
 
 
 def filled(weather: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
@@ -25,7 +26,7 @@ def filled(weather: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
             raise InputError(f"there is no {name} from {weather.index[0]} to {weather.index[-1]}")
         lengths = run_lengths(missing.to_numpy())
         result[name], spread = _rain(values, lengths) if name == "rain" else _smooth(values, step)
-        if name in WITH_SPREAD:
+        if name in WITH_SPREAD + ANY_GAP:
             result[name + SPREAD] = np.where(missing, np.maximum(spread, 1e-9), 0)
         longest = lengths.max() * step
         restart = "; the model starts anew after it" * (longest >= LONG_GAP and name in WITH_SPREAD)

@@ -11,7 +11,7 @@ from thalweg.files.joins import Record
 from thalweg.files.options import Reading
 from thalweg.files.steps import in_words
 
-OPTIONAL = {"pet": "pet", "temperature": "air_temperature"}  # read only where they are named
+OPTIONAL = {"pet": "pet", "temperature": "air_temperature", "upstream": "upstream"}  # if named
 
 
 def read_gauge(
@@ -25,7 +25,9 @@ def read_gauge(
     ]
     others = [Wanted.of(key, kind, reading) for key, kind in OPTIONAL.items()]
     wanted = [*rains, *(each for each in others if each.column)]
-    wanted += [Wanted.of("flow", "flow", reading)] * with_flow
+    wanted += [
+        Wanted.of("flow", "flow", reading)._replace(may_be_stage=not reading.datum)
+    ] * with_flow
     files = open_files(sources, wanted, reading)
     check_options(files, reading)
     found = series.gather(files, wanted, needed=("rain", "flow"))

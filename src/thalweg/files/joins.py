@@ -127,7 +127,7 @@ def _common_times(
 
 
 def _on_grid(s: Series, times: pd.DatetimeIndex, step: pd.Timedelta) -> np.ndarray:
-    is_total, is_spot = s.wanted.variable.is_total, s.wanted.kind == "flow"
+    is_total, is_spot = s.wanted.variable.is_total, s.wanted.kind in ("flow", "upstream")
     values = steps.on_grid(s.values, s.step, times, step, is_total, is_spot)
     if s.step is None:
         first, last = _span(s, step)

@@ -44,7 +44,9 @@ def gather(files: list[File], wanted: list[Wanted], needed: Collection[str] = ()
             if column.wanted in required:
                 raise InputError(message)
             announce(f"{message}, and is not used")
-    return _in_one_flow_unit(series, files[0].reading.usual_units.get("flow"))
+    for kind in ("flow", "upstream"):
+        series = _in_one_unit(series, kind, files[0].reading.usual_units.get(kind))
+    return series
 
 
 def _read(file: File, columns: list[Column]) -> list[Series]:
@@ -159,18 +161,18 @@ def _check_amount(series: Series, days: float, file: File) -> None:
         announce(f"{told}, as in a desert; {advice}")
 
 
-def _in_one_flow_unit(series: list[Series], fitted: str | None) -> list[Series]:
+def _in_one_unit(series: list[Series], kind: str, fitted: str | None) -> list[Series]:
     """Flow keeps the user's unit: that of the fit, or else the first that is stated."""
-    flows = [s for s in series if s.wanted.kind == "flow" and s.unit]
+    flows = [s for s in series if s.wanted.kind == kind and s.unit]
     unit = fitted or (flows[0].unit if flows else "")
 
     def converted(s: Series) -> Series:
-        if s.wanted.kind != "flow" or s.unit in ("", unit):
+        if s.wanted.kind != kind or s.unit in ("", unit):
             return s
         if not (found := conversion(s.unit, unit, s.step)):
             raise InputError(
-                f"{s.file} has flow in {s.unit}, which cannot be converted to the {unit} of the "
-                "others. If the unit is the same, give it with --unit.flow"
+                f"{s.file} has {kind} in {s.unit}, which cannot be converted to the {unit} of the "
+                f"others. If the unit is the same, give it with --unit.{kind}"
             )
         return s._replace(values=found[0] * s.values, unit=unit)
 

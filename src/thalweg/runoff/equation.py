@@ -1,5 +1,7 @@
 """What every fitted equation offers."""
 
+from typing import Literal, Self
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -14,10 +16,13 @@ from thalweg.runoff.record import step_of, weather_of
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 Row = tuple[str, str, float, str]  # name, symbol, value, unit
+Wetness = Literal["usual", "dry", "wet"]
+STARTS = ("usual", "dry", "wet")  # the members of a start with three
 
 
 class BaseEquation(Settings):
     step_seconds: float = Field(gt=0, le=86400)
+    known_start: Wetness | None = Field(None, exclude=True)
 
     @property
     def step(self) -> pd.Timedelta:
@@ -45,8 +50,18 @@ class BaseEquation(Settings):
         """The parameters as they are printed."""
         return kernel_rows(self.kernels())
 
+    def starting(self, wetness: Wetness | None) -> Self:
+        """The same equation, for runs whose start is known."""
+        return self.model_copy(update={"known_start": wetness})
+
+    def first_state(self, when: pd.Timestamp, members: int) -> State:
+        """As `start`, but all members share a start that is known."""
+        if not self.known_start:
+            return self.start(when, members)
+        return self.start(when, len(STARTS)).isel(member=[STARTS.index(self.known_start)] * members)
+
     def run(self, record: pd.DataFrame, members: int = 1) -> xr.Dataset:
-        return self.advance(self.start(record.index[0], members), weather_of(record))[1]
+        return self.advance(self.first_state(record.index[0], members), weather_of(record))[1]
 
     def simulate(self, record: pd.DataFrame) -> np.ndarray:
         """The flow at each step, from the usual start and the weather alone."""

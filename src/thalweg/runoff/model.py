@@ -1,6 +1,7 @@
 """A whole runoff model, by any method: an equation with a model of its errors. How it is
 fitted and how it is saved."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,19 @@ from thalweg.core import registry, stored
 from thalweg.core.atomic import staged
 from thalweg.core.climate import Climate
 from thalweg.core.errors import InputError
-from thalweg.core.model import State
+from thalweg.core.model import SPREAD, State
 from thalweg.core.settings import Settings
 from thalweg.files.options import Reading
-from thalweg.runoff.equation import BaseEquation
+from thalweg.runoff.datum import above, datum_of
+from thalweg.runoff.equation import BaseEquation, Wetness
+from thalweg.runoff.inputs import Inputs, WithInputs
 from thalweg.runoff.record import WEATHER, coarsened, flow_to_fit, validation_start, weather_of
+from thalweg.runoff.response import response, true_names
+from thalweg.runoff.upstream import Upstream
+from thalweg.runoff.weighing import fit_together
+from thalweg.uq.flow import score_flow
 from thalweg.uq.flow_classes import fit_errors
-from thalweg.uq.prediction import MEMBERS, predict
+from thalweg.uq.prediction import MEMBERS, simulate, stretches
 from thalweg.uq.residuals import Errors, start_error
 from thalweg.uq.scores import mse, nse
 
@@ -28,15 +35,21 @@ MIN_FLOWS = 200
 WORST_NSE = -0.02  # on the training data: that of the mean, but for the weights of the fit
 SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
 MIN_NSE_GAIN = 1e-4  # on validation data, for a more complex candidate to be chosen
+SCORES = ("nse", "kge", "nse_log", "volume_bias", "peak_bias", "coverage")
+STORES = ("snow", "soil")
+
+Scores = dict[str, float | None]
 
 
 class Fitted(Settings):
-    """`validation_nse` is that of the equation before it was fitted to the last third too."""
+    """The equation and its errors are those of the flow above `datum`. The `validation` scores
+    are those of the last third, before the equation was fitted to it too."""
 
     method: str
     equation: SerializeAsAny[BaseEquation]
     errors: Errors
-    validation_nse: float | None
+    datum: float = 0
+    validation: Scores = {}
     climate: dict[str, Climate] = {}
 
     @model_validator(mode="before")
@@ -44,9 +57,13 @@ class Fitted(Settings):
     def _of_its_method(cls, saved: Any, info: ValidationInfo) -> Any:
         if (info.context or {}).get("format") == 1:
             saved["equation"]["step_seconds"] = saved.pop("step_seconds")
-        if isinstance(saved["equation"], dict):
+        if "validation_nse" in saved:
+            saved["validation"] = {"nse": saved.pop("validation_nse")}
+        if isinstance(whole := saved["equation"], dict):
             kind = registry.entry(STUDY, saved["method"]).load().Equation
-            saved["equation"] = kind.model_validate(saved["equation"], context=info.context)
+            local = kind.model_validate(whole.get("local", whole), context=info.context)
+            is_wrapped = "local" in whole
+            saved["equation"] = WithInputs(**whole | {"local": local}) if is_wrapped else local
         return saved
 
     def start(self, when: pd.Timestamp, members: int) -> State:
@@ -56,18 +73,59 @@ class Fitted(Settings):
         return self.equation.advance(state, weather)
 
     def with_errors(self, run: xr.Dataset, samples: int, seed: int) -> xr.Dataset:
-        return self.errors.around(run["flow"], samples, seed)
+        return self.errors.around(run["flow"], samples, seed) + self.datum
 
-    def predict(self, record: pd.DataFrame, samples: int = 0, seed: int = 0) -> xr.Dataset:
-        return predict(self, weather_of(record), samples, seed)
+    def predict(
+        self,
+        record: pd.DataFrame,
+        samples: int = 0,
+        seed: int = 0,
+        start: Wetness | None = None,
+        parts: bool = False,
+    ) -> xr.Dataset:
+        """A known `start` has no spread. `parts` adds those of the flow, and the stores."""
+        first = self.equation.starting(start).first_state(record.index[0], MEMBERS)
+        run = simulate(self, weather_of(record), first)
+        flows = self.with_errors(run, samples, seed)
+        if not parts:
+            return flows
+        stores = {n: run[n].isel(member=0, missing_dims="ignore") for n in STORES if n in run}
+        shares = {name: ("time", part.values) for name, part in self._parts(record, start).items()}
+        return flows.assign(shares | stores)
+
+    def response(self) -> pd.DataFrame:
+        added = response(self.equation, self.climate)
+        return added.rename(columns=true_names(added))
+
+    def score(self, flows: xr.Dataset, observed: np.ndarray, rows: slice) -> Scores:
+        """Above the datum, where biases mean something. Nothing if the flow never changes."""
+        if pd.Series(later := observed[rows] - self.datum).nunique() < 2:
+            return {}
+        predicted = {str(name): each.values[rows] - self.datum for name, each in flows.items()}
+        with np.errstate(all="ignore"):
+            found = score_flow(predicted, later, flows.indexes["time"][rows])
+        return {name: found[name] if np.isfinite(found[name]) else None for name in SCORES}
+
+    def _parts(self, record: pd.DataFrame, start: Wetness | None) -> pd.DataFrame:
+        """The first is the base or dry-weather flow, and so holds the datum."""
+        parts = pd.concat(
+            pd.DataFrame(self.equation.starting(None if rows.start else start).shares(record[rows]))
+            for rows in stretches(weather_of(record))
+        )
+        parts.iloc[:, 0] += self.datum
+        swapped = true_names(response(self.equation, self.climate))
+        return parts.rename(columns=swapped)[parts.columns]
 
 
 class Contents(Settings):
-    """What is saved. `held_out` has the scores after the fitted period, if there are any."""
+    """What is saved, with the scores in the fitted period and after it. `split` is the local time
+    at which the held-out flows begin, or without any the last third."""
 
     columns: Reading
     fitted: Fitted
-    held_out: dict[str, float | None] = {}
+    training: Scores = {}
+    held_out: Scores = {}
+    split: datetime | None = None
 
     def save(self, path: Path) -> None:
         with staged(path) as draft:
@@ -82,6 +140,9 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     """Fit candidates to the first two thirds, choose on the last, and refit to everything. The
     method's module has `Options`, `Equation`, `candidates` and `refit`."""
     _check_length(record)
+    is_default, given = method == registry.DEFAULT, flow_to_fit(record)
+    datum = datum_of(given) if is_default or np.nanmin(given) < 0 else 0
+    record = _to_fit(record, datum)
     entry, flow = registry.entry(STUDY, method), flow_to_fit(record)
     module = entry.load()
     if unknown := options.keys() - module.Options.model_fields.keys():
@@ -91,32 +152,47 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
     early, late = record.iloc[:split], slice(split, None)
     _check_informative(early)
 
-    searched = coarsened(early, SEARCHED_STEPS)
+    inputs = Inputs(upstream=Upstream.fit(early) if "upstream" in record else None)
+    searched = coarsened(inputs.local(early), SEARCHED_STEPS)
     step = {"step_seconds": (record.index[1] - record.index[0]).total_seconds()}
     candidates = [each.model_copy(update=step) for each in module.candidates(searched, settings)]
-    flows = [each.simulate(record)[late] for each in candidates]
+    flows = [inputs.around(each).simulate(record)[late] for each in candidates]
     losses = np.array([mse(each, flow[late]) for each in flows])
     best = np.argmax(losses <= losses.min() + MIN_NSE_GAIN * np.nanvar(flow))
-    chosen, held_out = candidates[best], flows[best]
-    if len(searched) < len(early):
-        chosen = module.refit(chosen, early, settings)
-        held_out = chosen.simulate(record)[late]
 
-    equation = module.refit(chosen, record, settings)
+    def refit(equation: BaseEquation, rows: pd.DataFrame) -> BaseEquation:
+        return module.refit(equation, rows, settings)
+
+    chosen = candidates[best]
+    if len(searched) < len(early):
+        chosen = refit(chosen, inputs.local(early))
+    chosen, equation = fit_together((chosen, inputs), record, split, refit, weigh=is_default)
+    unseen = chosen.run(record)
+    held_out = unseen["flow"].values[0, late]
+
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
     errors = fit_errors(simulated, _settled(flow, simulated, start_error(members)), held_out)
-    if method == registry.DEFAULT and not options.get("diurnal"):  # a meter may have jumped
+    if is_default and not options.get("diurnal"):  # a meter may have jumped
         _check_skill(simulated, flow)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        score = float(nse(held_out, flow[late]))
-    return Fitted(
+    fitted = Fitted(
         method=method,
         equation=equation,
         errors=errors,
-        validation_nse=score if np.isfinite(score) else None,
+        datum=datum,
         climate={name: Climate.of(record[name]) for name in WEATHER if name in record},
     )
+    scores = fitted.score(fitted.with_errors(unseen, 0, 0), flow + datum, late)
+    return fitted.model_copy(update={"validation": scores})
+
+
+def _to_fit(record: pd.DataFrame, datum: float) -> pd.DataFrame:
+    """The flow above the datum, where the upstream flow is known if there is one."""
+    record = above(record, datum)
+    if "upstream" + SPREAD in record:
+        record["flow"] = record["flow"].mask(record["upstream" + SPREAD] > 0)
+    _check_length(record)
+    return record
 
 
 def _settled(flow: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarray) -> np.ndarray:
@@ -129,10 +205,7 @@ def _settled(flow: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarray)
 
 def _check_skill(simulated: np.ndarray, flow: np.ndarray) -> None:
     if (score := float(nse(simulated, flow))) < WORST_NSE:
-        low, spread = np.nanmin(flow), np.nanstd(flow)
         cause = "the rain may be another place's, or its times may be shifted"
-        if low > 3 * spread:
-            cause = f"it never falls below {low:.4g}; for a stage, give the dry level with --datum"
         raise InputError(
             f"the equation does worse than the mean flow (NSE {score:.3g}) and is not kept: {cause}"
         )

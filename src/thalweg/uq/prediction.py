@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import LONG_GAP, SPREAD, Model, member_scores
+from thalweg.core.model import LONG_GAP, SPREAD, Model, State, member_scores
 
 MEMBERS = 3  # the usual start, a low one and a high one
 MAX_SAMPLED_VALUES = 250_000_000
@@ -17,25 +17,36 @@ def predict(model: Model, weather: xr.Dataset, samples: int = 0, seed: int = 0) 
     return model.with_errors(simulate(model, weather), samples, seed)
 
 
-def simulate(model: Model, weather: xr.Dataset) -> xr.Dataset:
-    """A record has no history, so it starts from the usual state of its first date. So does what
-    follows a long gap."""
-    filled = [str(name).removesuffix(SPREAD) for name in weather if str(name).endswith(SPREAD)]
+def simulate(model: Model, weather: xr.Dataset, first: State | None = None) -> xr.Dataset:
+    """A record has no history, so it starts from the usual state of its first date, unless the
+    `first` is given. So does what follows a long gap."""
+    runs = []
+    for rows in stretches(weather):
+        usual = model.start(weather.indexes["time"][rows.start], MEMBERS)
+        state = usual if rows.start or first is None else first
+        runs.append(_from_state(model, state, weather.isel(time=rows)))
+    return _joined(runs, "time")
+
+
+def stretches(weather: xr.Dataset) -> list[slice]:
+    """The rows from one start to the next. A gap upstream leaves the local state as it is."""
     times, starts = weather.indexes["time"], {0, weather.sizes["time"]}
-    for name in filled:
+    for name in set(_filled(weather)) - {"upstream"}:
         edges = np.flatnonzero(
             np.diff(weather[name + SPREAD].values > 0, prepend=False, append=False)
         )
         first, after = edges.reshape(-1, 2).T
         starts |= set(after[(after - first) * (times[1] - times[0]) >= LONG_GAP])
-    stretches = (weather.isel(time=slice(*rows)) for rows in pairwise(sorted(starts)))
-    return _joined([_from_start(model, stretch, filled) for stretch in stretches], "time")
+    return [slice(*rows) for rows in pairwise(sorted(starts))]
 
 
-def _from_start(model: Model, weather: xr.Dataset, filled: list[str]) -> xr.Dataset:
+def _filled(weather: xr.Dataset) -> list[str]:
+    return [str(name).removesuffix(SPREAD) for name in weather if str(name).endswith(SPREAD)]
+
+
+def _from_state(model: Model, state: State, weather: xr.Dataset) -> xr.Dataset:
     """In a gap, the low member gets low weather and the high member high."""
-    state = model.start(weather.indexes["time"][0], MEMBERS)
-    if not filled:
+    if not (filled := _filled(weather)):
         return model.advance(state, weather)[1]
     runs = []
     for member, score in enumerate(member_scores(MEMBERS)):
