@@ -48,7 +48,7 @@ camels:
 runoff:
   data:
     camels:
-      source: camels            # camels, hupsel, two_kernels or sewer
+      source: camels            # see docs/data.md for the others
       train: ["1999-10-01", "2008-09-30"]  # first and last day
       test: ["1989-10-01", "1999-09-30"]
       models: [thalweg, modpods]  # default: modpods_tpe too; the figures show the first
@@ -57,6 +57,20 @@ runoff:
       source: hupsel
       train: ["2011-02-01", "2012-08-31"]
       test: ["2012-09-01", "2013-09-10"]
+    sewers:                     # in this set and the next four, each gauge has its own periods
+      source: sewers
+      diurnal: true             # gives the default model a dry-weather pattern
+      models: [thalweg, rtk, pattern]
+    meter_2011:
+      source: meter_2011
+      diurnal: true
+      models: [thalweg, rtk, pattern]
+    france:
+      source: france
+    australia:
+      source: australia
+    wye:
+      source: wye
     two_kernels:                # synthetic sets train on 2022 and test on 2023
       source: two_kernels
     two_kernels_noisy:
@@ -71,7 +85,7 @@ runoff:
     sewer:
       source: sewer
       noise: 0.05
-      diurnal: true             # gives the default model a dry-weather pattern
+      diurnal: true
   samples: 100                  # hydrographs per gauge, for the CRPS
   seed: 0
   modpods:

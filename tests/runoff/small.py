@@ -30,5 +30,5 @@ def snowy_river(days=2200):
 
 @cache
 def small_model(name):
-    options = {} if name == "thalweg" else {"max_order": 1, "max_kernels": 2, "trials": 5}
+    options = {"max_order": 1, "max_kernels": 2, "trials": 5} if "modpods" in name else {}
     return model.fit(snowy_river()[:1500], name, options), weather_of(snowy_river()[1500:])

@@ -29,8 +29,9 @@ def test_a_sewer_on_a_changing_clock_gets_the_same_model_and_flows(tmp_path):
     assert saved.contents.fitted == direct.contents.fitted
     pd.testing.assert_frame_equal(saved.predict(file), direct.predict(file))
 
-    summary = steps.sample(gauges, [folder], (date(2022, 5, 1), date(2022, 6, 30)), 5, 0)
-    found = tables.tables([score.score(gauges, [summary], ["thalweg"], "camels", "file")])
+    test = date(2022, 5, 1), date(2022, 6, 30)
+    summary = steps.sample(gauges, [folder], test, 5, 0)
+    found = tables.tables([score.score(gauges, [summary], test, ["thalweg"], "camels", "file")])
     metrics = found["metrics"]["camels"]["thalweg"]
     assert {k: metrics[k] for k in direct.contents.held_out} == pytest.approx(
         direct.contents.held_out, abs=1e-5

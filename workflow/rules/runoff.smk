@@ -61,6 +61,7 @@ use rule run_step as runoff_score with:
                 "summaries": expand(RUNOFF_SAMPLES, model=p.runoff.data[w.data].models, **w),
             },
             settings=lambda p, w: {
+                "period": p.runoff.data[w.data].test,
                 "models": p.runoff.data[w.data].models,
                 "name": w.data,
                 "source": p.runoff.data[w.data].source,
@@ -78,7 +79,7 @@ use rule run_step as runoff_tables with:
     input:
         step("thalweg.runoff.study.tables:tables", reads=runoff_scores),
     output:
-        **tables("runoff", "methods", "recovery"),
+        **tables("runoff", "methods", "sewers", "problems", "recovery"),
         **tables("runoff", "gauges", "overview", "calibration", formats=["csv"]),
         metrics=update("{root}results/metrics/runoff.json"),
     log:

@@ -43,6 +43,8 @@ MODELS = [
     Entry("runoff", "thalweg", "thalweg", BLUE, "default.method"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),
     Entry("runoff", "modpods_tpe", "modpods (TPE)", PINK, "paper.modpods", {"search": "tpe"}),
+    Entry("runoff", "pattern", "Dry-weather pattern", GREY, "paper.pattern"),
+    Entry("runoff", "rtk", "RTK", GREEN, "paper.rtk"),
     # ------------------------------------------------------------------------------------------
     Entry("basins", "kgssl", "KGSSL", GREY, "paper.model", {"layer": "Layer"}),
     Entry("basins", "bim", "BIM", GREEN, "paper.model", {"layer": "BayesByBackprop"}),

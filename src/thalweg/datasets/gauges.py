@@ -72,6 +72,12 @@ def unpack(gauges: xr.Dataset, part: slice = slice(None)) -> dict[str, Gauge]:
     return {name: read(gauges, number) for number, name in chosen}
 
 
+def facts(gauges: xr.Dataset) -> xr.Dataset:
+    """What else is known of each gauge, such as its place."""
+    timeless = gauges.drop_dims(["time", "row"], errors="ignore")
+    return timeless.drop_vars(["rows", "columns", "description"], errors="ignore")
+
+
 def without_zone(times: pd.Index) -> pd.DatetimeIndex:
     times = pd.DatetimeIndex(times)
     return times.tz_convert(None) if times.tz else times

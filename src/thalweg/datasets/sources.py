@@ -1,5 +1,7 @@
 """Where the public files come from, and their checksums. docs/data.md gives the credits."""
 
+from pathlib import Path
+
 from thalweg.datasets.download import Source
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -37,6 +39,51 @@ FILES[HUPSEL] = Source(
     url=f"{_WALRUS}/demo/data/PEQ_Hupsel.dat",
     sha256="bdc35a31f608a24c6482f24167a4821daf21cc6194173e6b9c4d4fe72bd49869",
 )
+
+# Where the files of each folder in gauges.sha256 lie on GitHub.
+_SEWER_ANALYSIS = "mel-meng/SewerAnalysis/029f54e75d7735c99d709c37cb2946d91ad76394"
+_GAUGE_FOLDERS = {
+    "rivers/france": "cran/airGRdatasets/ca3ea35172e3f3c080163e110a12103e04cde3cb/data",
+    "rivers/hydromad": "hydromad/hydromad/759b8a7ec6cd656598cdf0958352617c28c29bd2/data",
+    "sewers/cub_run": (
+        "gomezvelezlab/SanitarySewer-WFIUH/87690da71eec968d769e2b0f70417ef8de528488"
+        "/Input_data/Observations"
+    ),
+    "sewers/jacksonville": "dCraigJones/rSSOAP/3ec76e461248e86f1f6b5ea98afeebfd0646f942/data",
+    "sewers/meter_2008": f"{_SEWER_ANALYSIS}/examples/dwf/data",
+    "sewers/meter_2011": f"{_SEWER_ANALYSIS}/source/test/flow",
+}
+for _line in Path(__file__).with_name("gauges.sha256").read_text().splitlines():
+    _sha256, _path = _line.split()
+    _folder, _, _name = _path.rpartition("/")
+    _url = f"{_GITHUB}/{_GAUGE_FOLDERS[_folder]}/{_name}"
+    FILES[_path] = Source(path=_path, url=_url, sha256=_sha256)
+
+_WYE = "rivers/hydromad/Wye.rda"
+# For each public set of gauges, its reader's module and the files that this takes.
+GAUGE_FILES: dict[str, tuple[str, dict[str, str | list[str]]]] = {
+    "hupsel": ("hupsel", {"file": HUPSEL}),
+    "france": ("rivers", {"files": [f for f in FILES if f.startswith("rivers/france/")]}),
+    "australia": ("rivers", {"files": [f for f in FILES if "/hydromad/" in f and f != _WYE]}),
+    "wye": ("rivers", {"file": _WYE}),
+    "sewers": (
+        "sewers",
+        {
+            "cub_run": "sewers/cub_run/Data_P_Q.mat",
+            "flow_2008": "sewers/meter_2008/Flow_Monitor.csv",
+            "rain_2008": "sewers/meter_2008/Rain_Gauge.csv",
+            "station_flows": "sewers/jacksonville/hourly_flow.RData",
+            "station_rain": "sewers/jacksonville/hourly_rain.RData",
+        },
+    ),
+    "meter_2011": (
+        "sewers",
+        {
+            "flow": "sewers/meter_2011/control_subsewershed_post.csv",
+            "rain": "sewers/meter_2011/Post_Rehab_Rainfall_Data.csv",
+        },
+    ),
+}
 
 LAKE_FILES = {
     "mendota": {

@@ -27,10 +27,12 @@ TEXTS = (".csv", ".tsv", ".txt", ".dat", ".rdb", ".wtr")
 SUFFIXES = (*TEXTS, *WORKBOOKS, *COMPRESSED, ".parquet", ".feather", ".nc", ".cnv")
 WRAPPED_NAME = r'((?<![^,;\t\n])"[^",;\t\n]+)\n([^",;\t\n]+")'  # as spreadsheets save it
 
-Source: TypeAlias = pd.DataFrame | xr.Dataset | Path | str
+Source: TypeAlias = Table | pd.DataFrame | xr.Dataset | Path | str
 
 
 def open_table(source: Source, wanted: str) -> Table:
+    if isinstance(source, Table):
+        return source
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "the table")
     if isinstance(source, xr.Dataset):

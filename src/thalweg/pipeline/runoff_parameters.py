@@ -1,7 +1,8 @@
 """The `runoff` section of `params.yaml`."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -17,11 +18,23 @@ else:
 
 
 class Gauges(Settings):
-    train: tuple[Day, Day]
-    test: tuple[Day, Day]
     models: Distinct[RunoffModel] = ["thalweg", "modpods", "modpods_tpe"]
     diurnal: bool = False
     jobs: int = Field(1, ge=1)
+
+
+class SplitGauges(Gauges):
+    """Each gauge has its own training and test period."""
+
+    source: Literal["sewers", "meter_2011", "france", "australia", "wye"]
+    models: Distinct[RunoffModel] = ["thalweg"]
+    train: ClassVar[None] = None
+    test: ClassVar[None] = None
+
+
+class DatedGauges(Gauges):
+    train: tuple[Day, Day]
+    test: tuple[Day, Day]
 
     @model_validator(mode="after")
     def _periods_are_apart(self) -> Self:
@@ -29,11 +42,11 @@ class Gauges(Settings):
         return self
 
 
-class PublishedGauges(Gauges):
+class PublishedGauges(DatedGauges):
     source: Literal["camels", "hupsel"]
 
 
-class SyntheticGauges(Gauges):
+class SyntheticGauges(DatedGauges):
     source: Literal["two_kernels", "sewer"]
     train: tuple[Day, Day] = (date(2022, 1, 1), date(2022, 12, 31))
     test: tuple[Day, Day] = (date(2023, 1, 1), date(2023, 12, 31))
@@ -42,15 +55,23 @@ class SyntheticGauges(Gauges):
     seed: Seed = 0
 
 
-class OwnGauge(Gauges, OwnFiles):
+class OwnGauge(DatedGauges, OwnFiles):
     source: Literal["file"]
     file: Files
+    gauge_column: str | None = None
+
+
+class OwnFolder(DatedGauges, OwnFiles):
+    source: Literal["folder"]
+    folder: Path
+    shared: Files = []
+
+
+Entry = PublishedGauges | SplitGauges | SyntheticGauges | OwnGauge | OwnFolder
 
 
 class RunoffStudy(Settings):
-    data: dict[
-        Name, Annotated[PublishedGauges | SyntheticGauges | OwnGauge, Field(discriminator="source")]
-    ] = Field(min_length=1)
+    data: dict[Name, Annotated[Entry, Field(discriminator="source")]] = Field(min_length=1)
     samples: int = Field(100, ge=2)
     seed: Seed = 0
     modpods: ModpodsOptions = ModpodsOptions()

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from thalweg.datasets.sources import HUPSEL, LAKE_FILES
+from thalweg.datasets.sources import GAUGE_FILES, LAKE_FILES
 
 RAW = "{root}data/raw/"
 SYNTHETIC_LAKE = {
     part: f"{RAW}synthetic/lake/{{lake}}/{part}.csv" for part in ("weather", "glm", "profiles")
 }
 INGESTED_CAMELS = "{root}data/prepared/ingested/camels.nc"
+OWN_GAUGES = "thalweg.runoff.study.ingest"
 
 
 class Ingest(NamedTuple):
@@ -32,11 +33,22 @@ def gauges(entry: Any, name: str) -> Ingest:
     match entry.source:
         case "camels":
             return Ingest("thalweg.datasets.camels:as_gauges", {"camels": INGESTED_CAMELS})
-        case "hupsel":
-            return Ingest("thalweg.datasets.hupsel:read_hupsel", {"file": RAW + HUPSEL})
+        case source if source in GAUGE_FILES:
+            module, files = GAUGE_FILES[source]
+            raw = {
+                part: RAW + file if isinstance(file, str) else [RAW + each for each in file]
+                for part, file in files.items()
+            }
+            return Ingest(f"thalweg.datasets.{module}:read_{source}", raw)
+        case "folder":
+            reads = {"folder": entry.folder, "shared": entry.shared}
+            return Ingest(f"{OWN_GAUGES}:read_folder", reads, {"reading": entry.reading})
+        case "file" if entry.gauge_column:
+            settings = {"reading": entry.reading, "column": entry.gauge_column}
+            return Ingest(f"{OWN_GAUGES}:read_long", {"files": entry.file}, settings)
         case "file":
             settings = {"reading": entry.reading, "name": name}
-            return Ingest("thalweg.runoff.study.ingest:read_own", {"files": entry.file}, settings)
+            return Ingest(f"{OWN_GAUGES}:read_own", {"files": entry.file}, settings)
     settings = entry.model_dump(include={"gauges", "noise", "seed"})
     return Ingest(f"thalweg.datasets.synthetic_runoff:{entry.source}", {}, settings)
 

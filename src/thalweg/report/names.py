@@ -12,7 +12,12 @@ LABELS = {
     "two_kernels": "Two kernels",
     "two_kernels_noisy": "Two kernels, noisy",
     "two_kernels_varied": "Two kernels, varied",
-    "sewer": "Sewer",
+    "sewer": "Sewer, synthetic",
+    "sewers": "Nine real sewers",
+    "meter_2011": "Sewer meter of 2011",
+    "france": "France",
+    "australia": "Australia",
+    "wye": "Wye",
     "spread_inside": "inside",
     "spread_outside": "outside",
 }

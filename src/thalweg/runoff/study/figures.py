@@ -29,7 +29,7 @@ def _skill(data: xr.Dataset) -> Figure:
     figure, axes = panels(1 + mapped, 1, size=(7.5, 3.8))
     ax = axes[0, 0]
     for values in nse:
-        model = values["model"].item()
+        model, values = values["model"].item(), values.dropna("gauge")
         name = f"{label(model)} (median {np.median(values):.3f})"
         ax.ecdf(values.clip(min=-2), color=COLOURS[model], label=name)
     if data.attrs["source"] == "camels":
@@ -53,15 +53,16 @@ def _hydrographs(data_sets: list[xr.Dataset]) -> Figure:
         for data in data_sets
         for gauge in data["example"].values[: 1 if "true_lag" in data else None]
     ]
-    figure, axes = panels(len(examples), 1, size=(9, 1.9))
-    for ax, example in zip(axes.flat, examples, strict=True):
+    figure, axes = panels(max(len(examples), 1), 1, size=(9, 1.9))
+    for ax, example in zip(axes.flat, examples, strict=False):
         gauge, model = example["example"].item(), example["model"].item()
         flows = example[["flow", "lower", "upper", "observed"]].to_dataframe()
+        flows = flows.dropna(subset=["flow", "observed"], how="all")  # other gauges' times
         draw_hydrograph(ax, flows.iloc[around_peak(flows["observed"])], COLOURS[model], model)
         nse = example["score"].sel(gauge=gauge, metric="nse").item()
         which = f", gauge {gauge}" if example.sizes["gauge"] > 1 else ""
         ax.set_title(f"{title(example)}{which}: test NSE {nse:.3f}", loc="left")
-        ax.set_ylabel(f"Flow ({example.attrs['units']})")
+        ax.set_ylabel(f"Flow ({example['units'].item()})")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 

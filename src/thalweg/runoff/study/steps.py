@@ -1,6 +1,9 @@
-"""Fits a model to every gauge of a data set, and simulates the test period with what was saved."""
+"""Fits a model to every gauge of a data set, and simulates the test period with what was saved.
+A gauge that fails keeps its reason, and the others go on. No `period` means each gauge's own."""
 
-from datetime import date, timedelta
+import hashlib
+import re
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -9,87 +12,110 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.errors import InputError
+from thalweg.datasets.gauges import Gauge, Period, unpack, without_zone
 from thalweg.files.options import Reading
 from thalweg.runoff import model as whole
 from thalweg.runoff.record import WEATHER, weather_names
+from thalweg.uq.flow import PREDICTED
 from thalweg.uq.intervals import LEVELS, calibration
 from thalweg.uq.scores import crps
 
 SPIN_UP = timedelta(days=365)  # of weather before the test, where the record has it
 KERNEL_FIELDS = ("lag", "shape", "delay")
-
-Period = tuple[date, date]
+LONGEST_NAME = 80
+FAILURES = (InputError, ArithmeticError, np.linalg.LinAlgError)
 
 
 def train(
     gauges: xr.Dataset,
-    period: Period,
+    period: Period | None,
     part: tuple[int, int],
     model: str,
     options: dict[str, Any],
     out: Path,
 ) -> None:
-    """A folder with the model of each gauge in this `part` (its number, and how many there are)."""
+    """A folder with the model of each gauge in this `part` (its number, and how many there are),
+    or with a text that says why it has none."""
     out.mkdir()
-    for name, record in records(gauges.isel(gauge=slice(part[0], None, part[1])), period).items():
-        if record.drop(columns="flow").isna().any(axis=None):
-            raise InputError(f"gauge {name}: the weather has gaps in the training period")
+    for name, gauge in unpack(gauges, slice(part[0], None, part[1])).items():
         try:
+            record = _inputs(within(gauge, period or gauge.about.train))
+            if record.drop(columns="flow").isna().any(axis=None):
+                raise InputError("the weather has gaps in the training period")
             fitted = whole.fit(record, model, options)
-        except InputError as error:
-            raise InputError(f"gauge {name}: {error}") from None
-        whole.Contents(columns=_reading(gauges), fitted=fitted).save(out / f"{name}.json")
+        except FAILURES as error:
+            print(f"Gauge {name} has no model: {error}")
+            (out / f"{file_name(name)}.txt").write_text(f"{error}\n", encoding="utf-8")
+            continue
+        ours = Reading.of(**{each: each for each in [*WEATHER, "flow"] if each in record})
+        contents = whole.Contents(columns=gauge.about.reading or ours, fitted=fitted)
+        contents.save(out / f"{file_name(name)}.json")
 
 
 def sample(
-    gauges: xr.Dataset, parts: list[Path], period: Period, samples: int, seed: int
+    gauges: xr.Dataset, parts: list[Path], period: Period | None, samples: int, seed: int
 ) -> xr.Dataset:
-    """`flow`, `lower`, `upper` and `crps` by gauge and time, and what each equation found."""
-    files = {file.stem: file for part in parts for file in part.glob("*.json")}
-    spun_up = records(gauges, (period[0] - SPIN_UP, period[1]))
-    if not any(record["flow"][str(period[0]) :].count() for record in spun_up.values()):
-        raise InputError(f"there is no flow to test on from {period[0]} to {period[1]}")
-    summaries = [
-        _summarise(whole.load(files[name]).fitted, record, period, samples, seed)
-        for name, record in spun_up.items()
-    ]
-    return xr.concat(summaries, "gauge", join="outer").assign_coords(gauge=list(spun_up))
+    """`flow`, `lower`, `upper` and `crps` by gauge and time, and what each equation found. A gauge
+    without them has a `problem`, which counts against the model if the gauge is `testable`."""
+    files = {file.stem: file for part in parts for file in part.iterdir()}
+    unpacked, summaries = unpack(gauges), {}
+    for name, gauge in unpacked.items():
+        testable = False
+        try:
+            record, first = _test_record(gauge, period or gauge.about.test)
+            testable, file = True, files[file_name(name)]
+            if file.suffix == ".txt":
+                raise InputError(file.read_text(encoding="utf-8").strip())
+            summary = _summarise(whole.load(file).fitted, record, first, samples, seed)
+        except FAILURES as error:
+            summary = _without_results(str(error), testable)
+        summaries[name] = summary.assign(testable=testable)
+    problems = {name: summary["problem"].item() for name, summary in summaries.items()}
+    if all(problems.values()) and any(gauge.about.reading for gauge in unpacked.values()):
+        raise InputError("\n".join(f"gauge {name}: {why}" for name, why in problems.items()))
+    return xr.concat(summaries.values(), "gauge", join="outer").assign_coords(gauge=list(unpacked))
 
 
-def records(gauges: xr.Dataset, period: Period) -> dict[str, pd.DataFrame]:
-    """Each gauge's record from the first day of `period` to the last, on its own clock."""
-    times = gauges.indexes["time"]
-    if zone := gauges.attrs.get("timezone"):
-        times = times.tz_localize("UTC").tz_convert(zone)
-    rows = times.slice_indexer(*map(str, period))
-    if len(times[rows]) < 2:
-        raise InputError(f"the gauges have no record from {period[0]} to {period[1]}")
-    known = [*weather_names(gauges), "flow"]
-    series = {name: gauges[name].transpose("gauge", "time").values for name in known}
-    return {
-        str(gauge): pd.DataFrame(
-            {k: v[i, rows] for k, v in series.items()}, times[rows], dtype=float
-        )
-        for i, gauge in enumerate(gauges["gauge"].values)
-    }
+def within(gauge: Gauge, period: Period | None) -> pd.DataFrame:
+    """The record from the first day of `period` to the last, on the gauge's own clock."""
+    if gauge.about.problem or not period:
+        raise InputError(gauge.about.problem or "the gauge needs a training and a test period")
+    record = gauge.record.iloc[gauge.record.index.slice_indexer(*map(str, period))]
+    if len(record) < 2:
+        raise InputError(f"there is no record from {period[0]} to {period[1]}")
+    return record
 
 
-def _reading(gauges: xr.Dataset) -> Reading:
-    """The columns that `predict` will look for: the user's, or else our own names."""
-    if "reading" in gauges.attrs:
-        return Reading.model_validate_json(gauges.attrs["reading"])
-    return Reading.of(**{name: name for name in [*WEATHER, "flow"] if name in gauges})
+def file_name(gauge: str) -> str:
+    """A plain name as it is. Of any other, its plain parts and a digest that keeps it distinct."""
+    plain = "_".join(re.findall(r"[A-Za-z0-9][A-Za-z0-9_-]*", gauge))[:LONGEST_NAME]
+    digest = hashlib.sha256(gauge.encode()).hexdigest()[:8]
+    return gauge if plain == gauge else f"{plain or 'gauge'}+{digest}"
+
+
+def _inputs(record: pd.DataFrame) -> pd.DataFrame:
+    return record[[*weather_names(record), "flow"]]
+
+
+def _test_record(gauge: Gauge, period: Period | None) -> tuple[pd.DataFrame, pd.Timestamp]:
+    """With its spin-up, and the time at which the test starts."""
+    test = within(gauge, period)
+    first, last = test.index[[0, -1]]
+    if test["flow"].nunique() < 2:
+        raise InputError(f"there is no flow to test on from {first.date()} to {last.date()}")
+    return _inputs(within(gauge, (first.date() - SPIN_UP, last.date()))), first
 
 
 def _summarise(
-    model: whole.Fitted, record: pd.DataFrame, period: Period, samples: int, seed: int
+    model: whole.Fitted, record: pd.DataFrame, first: pd.Timestamp, samples: int, seed: int
 ) -> xr.Dataset:
-    test, times = record.index.slice_indexer(str(period[0])), pd.DatetimeIndex(record.index)
-    predicted = {k: v.values for k, v in model.predict(record, samples, seed).items()}
-    drawn, observed = predicted.pop("samples"), record["flow"].to_numpy()
+    test = record.index.slice_indexer(first)
+    run = model.predict(record, samples, seed)
+    predicted = {name: run[name].values for name in PREDICTED}
+    drawn, observed = run["samples"].values, record["flow"].to_numpy()
     predicted["crps"] = crps(drawn, observed)
     if getattr(model.equation, "pattern", None):
-        predicted["dry_flow"] = model.equation.run(record)["dry_weather"].values
+        predicted["dry_flow"] = model.equation.run(record)["dry_weather"].values.ravel()
     kernels = model.equation.kernels()
     with np.errstate(over="ignore"):
         series = {name: ("time", v[test].astype("float32")) for name, v in predicted.items()}
@@ -99,10 +125,24 @@ def _summarise(
             **{field: ("kernel", [getattr(k, field) for k in kernels]) for field in KERNEL_FIELDS},
             "inside": ("nominal", calibration(drawn[:, test], observed[test])),
             "gain": model.equation.steady_gain(record),
+            "problem": "",
         },
         {
-            "time": (times.tz_convert(None) if times.tz else times)[test],
+            "time": without_zone(record.index)[test].as_unit("ns"),
             "kernel": np.arange(len(kernels)),
             "nominal": LEVELS,
         },
+    )
+
+
+def _without_results(problem: str, testable: bool) -> xr.Dataset:
+    return xr.Dataset(
+        {
+            **dict.fromkeys([*PREDICTED, "crps"], ("time", np.empty(0, "float32"))),
+            **dict.fromkeys(KERNEL_FIELDS, ("kernel", np.empty(0))),
+            "inside": ("nominal", np.full(len(LEVELS), 0 if testable else np.nan)),
+            "gain": np.nan,
+            "problem": problem,
+        },
+        {"time": np.empty(0, "datetime64[ns]"), "kernel": np.arange(0), "nominal": LEVELS},
     )
