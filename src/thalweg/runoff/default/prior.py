@@ -19,7 +19,7 @@ from thalweg.runoff.record import clock, step_of
 
 LEARNT = Path(__file__).with_name("prior.json")
 WEAK_VARIANCE = 0.1
-OTHER_REGIONS = 0.01  # added to each learnt variance
+OTHER_REGIONS = 0.005  # added to each learnt variance
 TIME_SCALES = ("fast_lag", "fast_shape", "recession_rate", "slow_rate")
 
 
