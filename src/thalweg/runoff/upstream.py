@@ -17,6 +17,7 @@ from thalweg.runoff.equation import Row, duration
 from thalweg.runoff.record import flow_to_fit, step_of
 
 LONGEST_TRAVEL = 20  # days
+MOST_FLOWS = 20_000  # that are compared
 SHAPES = 1, 50
 MOST_OF_THE_FLOW = 0.98  # that may come from upstream, so that the local equation has some
 LOCAL_LAGS = 1 / 24, 0.25, 1, 4, 16, 64  # days; they stand for a local equation before there is one
@@ -47,10 +48,12 @@ class Upstream(Settings):
     def fit(cls, record: pd.DataFrame, local: Iterable[np.ndarray] | None = None) -> Self:
         """By least squares. The `local` parts of the flow may grow and shift too: they rise with
         the same storms, so fitting the two in turn would hardly move either."""
-        step, flow, upstream = step_of(record) / DAY, flow_to_fit(record), record["upstream"].values
+        step, flow = step_of(record) / DAY, flow_to_fit(record)
+        upstream = record["upstream"].to_numpy()
         if np.ptp(upstream) == 0:
             raise InputError("the upstream flow never changes")
-        seen, datum = ~np.isnan(flow), datum_of(np.asarray(upstream))
+        seen, datum = np.flatnonzero(~np.isnan(flow)), datum_of(upstream)
+        seen = seen[:: len(seen) // MOST_FLOWS + 1]
         parts = _spread_rain(record["rain"].to_numpy(), step) if local is None else list(local)
         shifts = [sign * np.gradient(part) for part in parts for sign in (-1, 1)]
         others = np.array([np.ones(len(flow)), *parts, *shifts])[:, seen]
@@ -61,7 +64,7 @@ class Upstream(Settings):
         def solved(x: np.ndarray) -> tuple[float, Self]:
             lag, shape = np.exp(x)
             unit = cls(gain=1, kernel=Kernel(shape=shape, rate=shape / lag, delay=0), datum=datum)
-            routed = unit.arriving(np.asarray(upstream), step)[seen]
+            routed = unit.arriving(upstream, step)[seen]
             size = max(routed.mean(), np.finfo(float).tiny)
             shares, misfit = nnls(np.vstack([routed / size, others]).T, target)
             gain = min(shares[0], MOST_OF_THE_FLOW) * flow[seen].mean() / size

@@ -41,13 +41,16 @@ def fit_together(
         blocks = np.array_split(squares[~np.isnan(flow[split:])], BLOCKS)
         return np.array([block.sum() for block in blocks])
 
-    for _ in range(UPSTREAM_ROUNDS if pair[1].upstream else 0):
-        pair = improved(pair, early, None)
-    chosen = None
+    def settled(pair: Pair) -> Pair:
+        for _ in range(UPSTREAM_ROUNDS if pair[1].upstream else 0):
+            pair = improved(pair, early, None)
+        return pair
+
+    pair, chosen = settled(pair), None
     if weigh and rain_gauges(record):
         tried, least = pair, losses(pair)
         for shrinkage in SHRINKAGES:
-            tried = improved(tried, early, shrinkage)
+            tried = settled(improved(tried, early, shrinkage))
             gains = least - (found := losses(tried))
             if gains.mean() > gains.std() / BLOCKS**0.5:
                 pair, chosen, least = tried, shrinkage, found
