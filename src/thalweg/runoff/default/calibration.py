@@ -13,6 +13,7 @@ from thalweg.runoff.default import prior
 from thalweg.runoff.default.parameters import Parameters, ranges
 from thalweg.runoff.default.simulator import Forcing, Lanes, Run, recede, simulate
 from thalweg.runoff.record import flow_to_fit, step_of
+from thalweg.uq.scores import nse
 
 LANES = 32  # one for the parameters, and one for a step in each
 FLOOD_DISCOUNT = 0.8
@@ -21,6 +22,7 @@ DIFFERENCE = 1e-5  # of a parameter's range
 TOLERANCE = 3e-3  # the relative gain at which a fit stops
 MAX_ITERATIONS = 30
 REPEAT_BELOW = 0.7
+POOR_NSE = 0.2
 
 
 class Calibration:
@@ -50,6 +52,9 @@ class Calibration:
 
     def errors(self, p: Parameters) -> np.ndarray:
         return self._errors(self.run(p).flow[self.rows, 0])[0]
+
+    def nse(self, p: Parameters) -> float:
+        return float(nse(self.run(p).flow[self.rows, 0], self.observed))
 
     def expected(self) -> dict[str, float]:
         """The prior's mean. It knows no time scales for steps under a day, which get those that
@@ -96,12 +101,12 @@ class Calibration:
 
     def solve(self, start: Parameters) -> dict[str, float]:
         """The nearest optimum. The prior weakens as the errors shrink, so the search repeats
-        while they do."""
+        while they do. A river that the learnt prior keeps from fitting at all is let go."""
         p, noise = dict(start), np.inf
         while (remaining := _noise(self.errors(p))) < REPEAT_BELOW * noise:
             noise = remaining
             p = self._descend(p, noise)
-        return p
+        return self.explore(p) if self.is_river and self.nse(p) < POOR_NSE else p
 
     def explore(self, start: Parameters) -> dict[str, float]:
         """A search with the weak prior of independent errors. Those of a rough guess persist, and
@@ -157,13 +162,10 @@ class Calibration:
         steeply with the NSE."""
         if not self.is_river:
             return 0
-        nse = (
-            1 - np.mean((self.run(p).flow[self.rows, 0] - self.observed) ** 2) / self.observed.var()
-        )
         level = 1 + np.mean([self.observed[year].max() for year in self.years]) / self.high_flow
         return (
             (PEAK_WEIGHT * len(self.rows) / 365) ** 0.5
-            * max(nse, 0) ** PEAK_TRUST
+            * max(self.nse(p), 0) ** PEAK_TRUST
             / level**FLOOD_DISCOUNT
         )
 
