@@ -20,10 +20,11 @@ from thalweg.runoff.usual import Usual
 
 MOST_STEPS = 200_000  # a longer record is fitted at a longer step
 ROUNDS = 3
-ERRORS_A_DAY = 2  # that are independent, which sets the weight of the priors
+SWING = 0.5  # the prior's standard deviation of a term, over that of the flow within a week
+ERRORS_A_DAY = 0.5  # that are independent, which sets the weight of the priors
 SEASONAL_DRYING = 200  # days of flow that show it
 SEASONAL_GROUNDWATER = 550  # days: within one year, a wave cannot be told from a meter's drift
-WETTEST = 0.75  # the share of the rain that fell on drier ground than that of the full gain
+WETTEST = 0.6  # the share of the rain that fell on drier ground than that of the full gain
 LATEST_PEAK = 0.9  # as a share of the mean lag, which is a gamma shape of 10
 
 # The terms are a constant, the three paths on dry and on wet ground, and the year's waves.
@@ -62,7 +63,7 @@ def fit(record: pd.DataFrame) -> Sewer:
     for _ in range(ROUNDS):
         search.meter.judge(search.wet_flow(scores, search.best_gains(scores)))
         scores = search.improved(scores)
-    found = gains.averaged(search.whitened(scores), search.meter.starts, search.structures())
+    found = gains.averaged(*search.problem(scores), search.meter.starts, search.structures())
     search.meter.judge(search.wet_flow(scores, found))
     equation = search.equation(scores, found)
     return equation.model_copy(update={"step_seconds": step_of(record).total_seconds()})
@@ -109,11 +110,18 @@ class Search:
         bounds = -WIDEST, WIDEST
         return least_squares(errors, scores, bounds=bounds, ftol=1e-3, max_nfev=8).x
 
-    def whitened(self, scores: np.ndarray) -> np.ndarray:
-        return self.meter.whitened(np.vstack([self._terms(scores), self.meter.target()]))
+    def problem(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The terms and the target for least squares, and the prior as made-up readings of them:
+        no term swings much more than the flow does within a week, and their means add up to its mean. So rain cannot
+        bring water that a negative dry-weather flow would have to take away."""
+        meter, series = self.meter, np.vstack([self._terms(scores), self.meter.target()])
+        weight = np.sqrt(meter.weights.sum())
+        swings = series.std(axis=1) / (SWING * meter.swing())
+        small = np.diag(swings * weight * meter.noise / np.sqrt(ERRORS_A_DAY * self.days))
+        return meter.whitened(series), np.c_[small[:, :-1], 10 * weight * meter.mean(series)]
 
     def best_gains(self, scores: np.ndarray) -> np.ndarray:
-        series = self.whitened(scores)
+        series = np.hstack(self.problem(scores))
         return gains.solve(series @ series.T, self.all_terms)
 
     def wet_flow(self, scores: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -143,7 +151,7 @@ class Search:
         )
 
     def _errors(self, scores: np.ndarray) -> np.ndarray:
-        series = self.whitened(scores)
+        series = np.hstack(self.problem(scores))
         return np.r_[gains.solve(series @ series.T, self.all_terms), -1] @ series
 
     def _terms(self, scores: np.ndarray) -> np.ndarray:

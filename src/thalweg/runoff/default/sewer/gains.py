@@ -22,15 +22,18 @@ def solve(products: np.ndarray, terms: list[int]) -> np.ndarray:
     return gains
 
 
-def averaged(series: np.ndarray, starts: np.ndarray, structures: list[list[int]]) -> np.ndarray:
+def averaged(
+    series: np.ndarray, prior: np.ndarray, starts: np.ndarray, structures: list[list[int]]
+) -> np.ndarray:
     """The gains of the `structures`, each weighted by how often it predicts held-out stretches
     best when those are resampled. A tie goes to the earlier structure.
 
-    `series` are the terms and, last, the target. Stretches begin at some of the `starts`.
+    `series` are the terms and, last, the target, and `prior` has more columns of them that are
+    never held out. Stretches begin at some of the `starts`.
     """
     edges = [group[0] for group in np.array_split(starts, min(len(starts), MOST_FOLDS))]
     folds = np.array([part @ part.T for part in np.split(series, edges[1:], axis=1)])
-    whole = folds.sum(axis=0)
+    whole = folds.sum(axis=0) + prior @ prior.T
 
     def loss(fold: np.ndarray, terms: list[int]) -> float:
         error = np.r_[solve(whole - fold, terms), -1]

@@ -15,7 +15,7 @@ BLOCK_DAYS = 7  # in which the meter's level is constant
 ODD_DAY = 3.0  # times the expected error, at which a day counts half
 STORM_ERROR = 0.3  # that is expected, as a share of the wet-weather flow
 FIRST_TRUST = 0.02
-HALF_LIFE = 180  # days, of a level's say in the one that is carried forward
+HALF_LIFE = 365  # days, of a level's say in the one that is carried forward
 ODD_LEVEL = 4.0  # robust standard deviations, beyond which a level has no say
 MAD_TO_SD = 1.4826
 
@@ -54,11 +54,20 @@ class Meter:
         large = np.quantile(recent[rain > 0], 0.8) if rain.any() else 1
         self.weights = 1 / (1 + (recent[self.dates][self.day] / large) ** 4)
         self._fit_shape(self.flow, self.weights**4)
+        self.noise = self.read.std()
 
     def whitened(self, series: np.ndarray) -> np.ndarray:
         """Weighted for least squares, which is to ignore most of each week's level."""
         ignored = self._levels(series) * (1 - np.sqrt(self.trust))
         return (series - ignored[..., self.block]) * np.sqrt(self.weights)
+
+    def mean(self, series: np.ndarray) -> np.ndarray:
+        """Over the weeks, as far as their levels are trusted."""
+        return np.average(self._levels(series), -1, self.trust * self._block_weights())
+
+    def swing(self) -> float:
+        """The standard deviation within a week, apart from the pattern."""
+        return float((self.target() - self._levels(self.target())[self.block]).std()) or 1.0
 
     def target(self) -> np.ndarray:
         return self.flow - self.shape
@@ -74,6 +83,7 @@ class Meter:
         seen = np.minimum(self._size(wet - low), self._size(self.flow - dry - low))
         sizes = self._size(errors)
         noise = max(np.median(sizes), 1e-6 * self.read.std(), 1e-12)
+        self.noise = noise
         odd = sizes / (ODD_DAY * (noise + STORM_ERROR * seen))
         self.weights = 1 / (1 + odd[self.day] ** 2) ** 2
         self.trust = _trust(
@@ -87,8 +97,8 @@ class Meter:
         """The dry-weather flow in each slot of the week, at the level that is carried forward."""
         levels = self._levels(self.target() - wet)
         age = self.dates[-1] - self.dates[self.day[self.starts]]
-        say = np.add.reduceat(self.weights, self.starts) * 0.5 ** (age / HALF_LIFE)
-        dry = self.flow - wet - levels[self.block] + _usual_level(levels, say)
+        say = self._block_weights() * 0.5 ** (age / HALF_LIFE)
+        dry = self.flow - wet - levels[self.block] + max(_usual_level(levels, say), 0)
         return self.week.pattern(dry, self.rows, self.dry_weights)
 
     def _fit_shape(self, dry: np.ndarray, weights: np.ndarray) -> None:
@@ -100,7 +110,10 @@ class Meter:
 
     def _levels(self, series: np.ndarray) -> np.ndarray:
         totals = np.add.reduceat(series * self.weights, self.starts, axis=-1)
-        return totals / np.add.reduceat(self.weights, self.starts)
+        return totals / self._block_weights()
+
+    def _block_weights(self) -> np.ndarray:
+        return np.add.reduceat(self.weights, self.starts)
 
     def _daily(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.day, values) / np.bincount(self.day)
