@@ -22,8 +22,8 @@ def measure():
     sets = {"France": french_basins(), "CAMELS-US without snow": camels_basins()}
     ours(*[sets["France"][0][0]] * 2)  # compiles, as the peer's imports are not counted either
     rows = [[name, *row] for name in sets for basin in sets[name] for row in compared(*basin)]
-    table = pd.DataFrame(rows, columns=["Basins", "", "Fit (s)", "Test NSE", "thalweg is better"])
-    how = {"Fit (s)": "median", "Test NSE": "median", "thalweg is better": "sum"}
+    table = pd.DataFrame(rows, columns=["Basins", "", "Fit (s)", "Test NSE", "Best at"])
+    how = {"Fit (s)": "median", "Test NSE": "median", "Best at": "sum"}
     return table.groupby(["Basins", ""], sort=False).agg(how).reset_index("")
 
 
@@ -34,7 +34,8 @@ def compared(record, train, test):
     results |= ask_peer("fit_gr4j", train=training.to_dict("list"), test=spun_up.to_dict("list"))
     observed = spun_up["flow"].where(spun_up.index >= test[0]).to_numpy()
     skill = {name: float(nse(flow, observed)) for name, (_, flow) in results.items()}
-    return [[name, results[name][0], skill[name], skill["thalweg"] > skill[name]] for name in skill]
+    wins = {name: (name == "thalweg") == (skill["thalweg"] > skill["GR4J"]) for name in skill}
+    return [[name, results[name][0], skill[name], wins[name]] for name in skill]
 
 
 def ours(training, spun_up):

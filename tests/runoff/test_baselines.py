@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from thalweg import runoff
 from thalweg.runoff import model
 from thalweg.runoff.paper.rtk import Triangle
 from thalweg.uq.scores import nse
@@ -32,6 +33,14 @@ def test_rtk_finds_the_triangles_and_their_volume(sewer):
     assert nse(equation.simulate(record)[3500:], record["flow"][3500:]) > 0.99
     assert 24 * sum(each.r for each in equation.triangles) == pytest.approx(9 + 10, rel=0.03)
     assert sum(equation.shares(record).values()) == pytest.approx(equation.simulate(record))
+
+
+@pytest.mark.parametrize("name", ["pattern", "rtk"])
+def test_a_storm_peaks_with_all_that_rain_adds(sewer, name):
+    fitted = runoff.fit(sewer[0], model=name)
+    flows = fitted.predict(sewer[0], parts=True)
+    added = (flows["flow"] - flows["dry_weather"]).max()
+    assert fitted.storms(sewer[0])["wet_weather_peak"].max() == pytest.approx(added, rel=1e-4)
 
 
 @given(t=st.floats(0.004, 5), k=st.floats(1, 10), step=st.sampled_from([1 / 288, 1 / 24, 1]))

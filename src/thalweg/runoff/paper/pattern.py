@@ -43,7 +43,8 @@ class Equation(BaseEquation):
         return []
 
     def shares(self, record: pd.DataFrame) -> dict[str, np.ndarray]:
-        return {"dry_weather": self.run(record)["dry_weather"].values}
+        dry = self.run(record)["dry_weather"].values
+        return {"dry_weather": dry, "fast": 0 * dry, "slow": 0 * dry}
 
     def formula(self, has_pet: bool) -> list[str]:
         return ["q = the median dry-weather flow of the hour, on weekdays or at weekends"]

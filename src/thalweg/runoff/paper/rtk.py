@@ -66,8 +66,9 @@ class Equation(pattern.Equation):
         return sorted((each.as_kernel() for each in self.triangles), key=lambda each: each.lag)
 
     def shares(self, record: pd.DataFrame) -> dict[str, np.ndarray]:
-        run = self.run(record)
-        return {name: run[name].values for name in ("dry_weather", *PARTS)}
+        """The medium triangle counts as slow."""
+        dry, fast, medium, slow = self.run(record)[["dry_weather", *PARTS]].to_dataarray().values
+        return {"dry_weather": dry, "fast": fast, "slow": medium + slow}
 
     def formula(self, has_pet: bool) -> list[str]:
         return [*super().formula(has_pet), "    + Σ Rᵢ·triangle(Tᵢ, Kᵢ) ∗ p"]

@@ -115,7 +115,7 @@ def _summarise(
     drawn, observed = run["samples"].values, record["flow"].to_numpy()
     predicted["crps"] = crps(drawn, observed)
     if getattr(model.equation, "pattern", None):
-        predicted["dry_flow"] = model.equation.run(record)["dry_weather"].values.ravel()
+        predicted["dry_flow"] = model.datum + np.ravel(model.equation.run(record)["dry_weather"])
     kernels = model.equation.kernels()
     with np.errstate(over="ignore"):
         series = {name: ("time", v[test].astype("float32")) for name, v in predicted.items()}
