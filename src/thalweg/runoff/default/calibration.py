@@ -22,7 +22,6 @@ DIFFERENCE = 1e-5  # of a parameter's range
 TOLERANCE = 3e-3  # the relative gain at which a fit stops
 MAX_ITERATIONS = 30
 REPEAT_BELOW = 0.7
-POOR_NSE = 0.2
 
 
 class Calibration:
@@ -101,12 +100,12 @@ class Calibration:
 
     def solve(self, start: Parameters) -> dict[str, float]:
         """The nearest optimum. The prior weakens as the errors shrink, so the search repeats
-        while they do. A river that the learnt prior keeps from fitting at all is let go."""
+        while they do."""
         p, noise = dict(start), np.inf
         while (remaining := _noise(self.errors(p))) < REPEAT_BELOW * noise:
             noise = remaining
             p = self._descend(p, noise)
-        return self.explore(p) if self.is_river and self.nse(p) < POOR_NSE else p
+        return p
 
     def explore(self, start: Parameters) -> dict[str, float]:
         """A search with the weak prior of independent errors. Those of a rough guess persist, and
