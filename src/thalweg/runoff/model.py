@@ -172,9 +172,10 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
 
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
-    errors = fit_errors(simulated, _settled(flow, simulated, start_error(members)), held_out)
+    settled = _settled(flow, simulated, start_error(members))
+    errors = fit_errors(simulated, settled, held_out)
     if is_default and not options.get("diurnal"):  # a meter may have jumped
-        _check_skill(simulated, flow)
+        _check_skill(simulated, settled)
     fitted = Fitted(
         method=method,
         equation=equation,
