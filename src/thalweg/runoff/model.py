@@ -25,7 +25,7 @@ from thalweg.runoff.response import response, true_names
 from thalweg.runoff.upstream import Upstream
 from thalweg.runoff.weighing import fit_together
 from thalweg.uq.flow import score_flow
-from thalweg.uq.flow_classes import fit_errors
+from thalweg.uq.flow_classes import fit_errors, settled
 from thalweg.uq.prediction import MEMBERS, simulate, stretches
 from thalweg.uq.residuals import Errors, start_error
 from thalweg.uq.scores import mse, nse
@@ -172,10 +172,10 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
 
     members = equation.run(record, MEMBERS)["flow"].values
     simulated = np.where(np.isfinite(members[0]), members[0], np.nanmean(flow))
-    settled = _settled(flow, simulated, start_error(members))
-    errors = fit_errors(simulated, settled, held_out)
+    kept = settled(flow, simulated, start_error(members))
+    errors = fit_errors(simulated, kept, held_out)
     if is_default and not options.get("diurnal"):  # a meter may have jumped
-        _check_skill(simulated, settled)
+        _check_skill(simulated, kept)
     fitted = Fitted(
         method=method,
         equation=equation,
@@ -194,14 +194,6 @@ def _to_fit(record: pd.DataFrame, datum: float) -> pd.DataFrame:
         record["flow"] = record["flow"].mask(record["upstream" + SPREAD] > 0)
     _check_length(record)
     return record
-
-
-def _settled(flow: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarray) -> np.ndarray:
-    """Without the flows, at most half, whose error is mostly that of the unknown start. Intervals
-    allow for that separately."""
-    seen = ~np.isnan(flow)
-    limit = max(np.median(np.abs(flow - simulated)[seen]), np.median(unknown_start[seen]))
-    return np.where(unknown_start <= limit, flow, np.nan)
 
 
 def _check_skill(simulated: np.ndarray, flow: np.ndarray) -> None:

@@ -9,9 +9,8 @@ CENTRES = [0.02, 0.15, 0.4, 0.7, 0.9, 0.97, 0.995]  # of the classes, as quantil
 # The number of independent errors with which a class counts as much as all flows together:
 FOR_SIZE = 3
 FOR_SHAPE = 15
-UNSEEN = 6  # intervals from n independent errors are 1 + UNSEEN/n times too narrow
+UNSEEN, FEW = 0.4, 20  # the widening for no independent errors, and the number that halves it
 KEPT_EXCESS = 2 / 3  # of the held-out errors' excess, once the last third is fitted too
-MAX_WIDENING = 3
 TINY = 1e-12
 
 
@@ -30,17 +29,27 @@ def fit_errors(simulated: np.ndarray, observed: np.ndarray, held_out: np.ndarray
 
     late = slice(len(simulated) - len(held_out), None)
     excess = _excess(pooled, simulated[late], held_out, observed[late])
-    few = UNSEEN / _independent(pooled, steps, np.ones(len(steps)))
-    widening = min((1 + KEPT_EXCESS * excess) * (1 + few), MAX_WIDENING)
+    unseen = UNSEEN / (1 + _independent(pooled, steps, np.ones(len(steps))) / FEW)
+    widening = (1 + KEPT_EXCESS * excess) * (1 + unseen)
     median = np.median(rows, axis=1, keepdims=True)
     rows = median + widening * (rows - median)
     return pooled.model_copy(update={"flows": centres.tolist(), "quantiles": rows.tolist()})
 
 
+def settled(observed: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarray) -> np.ndarray:
+    """Without the flows, at most half, whose error is mostly that of the unknown start. Intervals
+    allow for that separately. Floods are judged by their own scale, and a dry bed tells nothing."""
+    scale, flowing = Errors.fit(simulated, observed).scale(simulated), np.abs(observed) > 0
+    error, start = np.abs(observed - simulated) / scale, unknown_start / scale
+    limit = max(np.median(error[flowing]), np.median(start[flowing]))
+    return np.where(start <= limit, observed, np.nan)
+
+
 def _quantiles(z: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """(class, score). A class with few errors takes their size and shape from all the classes."""
-    size = np.abs(z) + TINY
-    sizes = _shrunk(weights @ size / weights.sum(axis=1), size.mean(), counts, FOR_SIZE)
+    squares = z**2 + TINY
+    own = weights @ squares / weights.sum(axis=1)
+    sizes = np.sqrt(_shrunk(own, squares.mean(), counts, FOR_SIZE))
     alike = z / (sizes @ weights)
     order = alike.argsort()
 
