@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from pydantic import ValidationError
 from scipy.signal import lfilter
 
-from thalweg.uq.flow_classes import fit_errors
+from thalweg.uq.flow_classes import fit_errors, settled
 from thalweg.uq.residuals import NORMAL_SCORES, Errors
 from thalweg.uq.scores import coverage
 
@@ -47,7 +47,7 @@ def test_floods_that_were_too_low_get_a_band_that_reaches_higher():
 def test_errors_that_are_larger_when_held_out_widen_the_intervals():
     observed = FLOW * (1 + 0.1 * noise(0))
     worse = observed + 1.6 * (FLOW - observed)
-    assert width(fitted(observed, worse)) / width(fitted(observed)) == pytest.approx(1.4)
+    assert width(fitted(observed, worse)) / width(fitted(observed)) == pytest.approx(1.3)
     for useless in observed, NONE + np.inf:
         assert fitted(observed, useless) == fitted(observed)
 
@@ -59,6 +59,19 @@ def test_a_record_of_few_independent_errors_still_covers_a_new_one():
         * (1 + 0.1 * np.reshape([noise(i, 0.998) for i in range(60)], (30, 2, -1)))
     ]
     assert 0.93 < np.mean(covered) < 0.99
+
+
+def test_a_glitch_of_the_meter_leaves_the_intervals_as_they_are():
+    observed = FLOW * (1 + 0.1 * noise(0, 0.9))
+    spiked = np.where(np.arange(len(FLOW)) == 1000, 30 * observed, observed)
+    assert width(fitted(spiked)) == pytest.approx(width(fitted(observed)), rel=0.15)
+
+
+def test_only_the_start_is_left_out_of_a_stream_that_is_mostly_dry():
+    flow = (FLOW - 3).clip(0)
+    unknown_start = flow * (1e-3 + np.exp(-np.arange(len(flow)) / 200))
+    kept = settled(flow * (1 + 0.1 * noise(0)), flow, unknown_start)
+    assert np.isnan(kept[:300][flow[:300] > 0.1]).all() and not np.isnan(kept[1000:]).any()
 
 
 def test_the_bounds_are_the_quantiles_of_the_samples_in_every_class():

@@ -5,12 +5,13 @@ from scipy.special import ndtr
 
 from thalweg.uq.residuals import NORMAL_SCORES, Errors
 
-CENTRES = [0.02, 0.15, 0.4, 0.7, 0.9, 0.97, 0.995]  # of the classes, as quantiles of the flow
+CENTRES = [0.02, 0.15, 0.4, 0.7, 0.9, 0.97, 0.99, 0.998]  # of classes, as quantiles of the flow
 # The number of independent errors with which a class counts as much as all flows together:
 FOR_SIZE = 3
 FOR_SHAPE = 15
-UNSEEN, FEW = 0.4, 20  # the widening for no independent errors, and the number that halves it
-KEPT_EXCESS = 2 / 3  # of the held-out errors' excess, once the last third is fitted too
+UNSEEN, FEW = 0.6, 5  # a class's widening for no independent errors, and the number that halves it
+KEPT_EXCESS = 0.5  # of the held-out errors' excess, once the last third is fitted too
+GLITCH = 20  # times the usual error: a larger one adds no more to the size of its class
 TINY = 1e-12
 
 
@@ -29,8 +30,7 @@ def fit_errors(simulated: np.ndarray, observed: np.ndarray, held_out: np.ndarray
 
     late = slice(len(simulated) - len(held_out), None)
     excess = _excess(pooled, simulated[late], held_out, observed[late])
-    unseen = UNSEEN / (1 + _independent(pooled, steps, np.ones(len(steps))) / FEW)
-    widening = (1 + KEPT_EXCESS * excess) * (1 + unseen)
+    widening = (1 + KEPT_EXCESS * excess) * (1 + UNSEEN / (1 + counts[:, None] / FEW))
     median = np.median(rows, axis=1, keepdims=True)
     rows = median + widening * (rows - median)
     return pooled.model_copy(update={"flows": centres.tolist(), "quantiles": rows.tolist()})
@@ -47,7 +47,7 @@ def settled(observed: np.ndarray, simulated: np.ndarray, unknown_start: np.ndarr
 
 def _quantiles(z: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """(class, score). A class with few errors takes their size and shape from all the classes."""
-    squares = z**2 + TINY
+    squares = z.clip(-GLITCH, GLITCH) ** 2 + TINY
     own = weights @ squares / weights.sum(axis=1)
     sizes = np.sqrt(_shrunk(own, squares.mean(), counts, FOR_SIZE))
     alike = z / (sizes @ weights)
