@@ -1,5 +1,7 @@
 """Several rain gauges, an upstream gauge and a stage."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,11 @@ import xarray as xr
 
 from thalweg import runoff
 from thalweg.core.errors import InputError
+from thalweg.files.options import Reading
 from thalweg.physics.kernels import Kernel, convolve
 from thalweg.runoff.datum import datum_of
 from thalweg.runoff.record import weather_of
+from thalweg.runoff.study import ingest, steps
 
 UNTIL = "2022-04-30"
 TRAVEL = Kernel(shape=4, rate=8, delay=0)
@@ -58,6 +62,17 @@ def test_a_saved_model_keeps_its_inputs_and_needs_them(network, joint, tmp_path)
         saved.predict(network.assign(third=network["P"]), rain=["far", "P", "third"])
     everywhere = saved.predict(network.assign(far=network["P"]))
     pd.testing.assert_frame_equal(saved.predict(network, rain="P"), everywhere)
+
+
+def test_the_pipeline_fits_the_same_inputs(network, joint, tmp_path):
+    network.to_csv(file := tmp_path / "river.csv")
+    reading = Reading(flow="Q", rain=["far", "P"], upstream="U")
+    training = date(2022, 1, 1), date.fromisoformat(UNTIL)
+    steps.train(
+        ingest.read_own([file], reading, "a"), training, (0, 1), "thalweg", {}, tmp_path / "m"
+    )
+    flows = runoff.load(tmp_path / "m/a.json").predict(file)
+    assert flows.to_numpy() == pytest.approx(joint.predict(network).to_numpy(), rel=1e-3)
 
 
 @pytest.mark.parametrize("cut", [1, 7, 400])

@@ -8,7 +8,7 @@ from thalweg import runoff
 from thalweg.cli.main import main
 from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import sewer
-from thalweg.runoff.response import timing, true_names
+from thalweg.runoff.response import in_order, timing
 from thalweg.runoff.storms import storms
 from thalweg.uq.scores import nse
 
@@ -44,14 +44,20 @@ def test_a_wetter_start_gives_more_flow_and_a_known_one_a_narrower_interval(mode
 def test_the_response_is_that_of_the_simulated_flow(model):
     added = model.predict(design_storm(10))["flow"] - model.predict(design_storm(0))["flow"]
     hours = added.argmax(), np.searchsorted(added.cumsum(), added.sum() / 2)
-    days = timing(model.contents.fitted.response().sum(axis="columns"))
+    days = timing(model.contents.fitted.response())
     assert 24 * np.array(days) == pytest.approx(hours, abs=1, rel=0.1)
 
 
-def test_the_part_that_peaks_first_is_called_fast():
-    added = pd.DataFrame({"fast": [0, 1, 3, 1], "slow": [2, 1, 1, 1]})
-    named = added.rename(columns=true_names(added))
-    assert named["fast"].argmax() < named["slow"].argmax() and not true_names(named)
+@pytest.mark.parametrize("slow_days", [0.02, 5])
+def test_the_slow_part_never_peaks_before_the_fast_one(model, slow_days):
+    equation, days = model.contents.fitted.equation, np.arange(500) / 24
+    fast = np.pad(equation.kernels()[0].weights(1 / 24, 400), (1, 500))[:500]
+    slow = 0.01 * np.exp(-days / slow_days) * (days > 0)
+    added = pd.DataFrame({"fast": fast, "slow": slow}, days)
+    found = in_order(added, added, equation)
+    assert fast.argmax() > slow.argmax() and found["fast"].argmax() < found["slow"].argmax()
+    assert timing(found["fast"])[1] < timing(found["slow"])[1]
+    assert found.sum(axis="columns").to_numpy() == pytest.approx(fast + slow)
 
 
 def test_the_scores_are_those_of_the_saved_model(gauge, model, tmp_path):

@@ -21,7 +21,7 @@ from thalweg.runoff.datum import above, datum_of
 from thalweg.runoff.equation import BaseEquation, Wetness
 from thalweg.runoff.inputs import Inputs, WithInputs
 from thalweg.runoff.record import WEATHER, coarsened, flow_to_fit, validation_start, weather_of
-from thalweg.runoff.response import response, true_names
+from thalweg.runoff.response import in_order, response
 from thalweg.runoff.upstream import Upstream
 from thalweg.runoff.weighing import fit_together
 from thalweg.uq.flow import score_flow
@@ -93,9 +93,9 @@ class Fitted(Settings):
         shares = {name: ("time", part.values) for name, part in self._parts(record, start).items()}
         return flows.assign(shares | stores)
 
-    def response(self) -> pd.DataFrame:
-        added = response(self.equation, self.climate)
-        return added.rename(columns=true_names(added))
+    def response(self) -> pd.Series:
+        """The flow that a storm adds, by days since it fell."""
+        return response(self.equation, self.climate).sum(axis="columns", skipna=False)
 
     def score(self, flows: xr.Dataset, observed: np.ndarray, rows: slice) -> Scores:
         """Above the datum, where biases mean something. Nothing if the flow never changes."""
@@ -113,8 +113,7 @@ class Fitted(Settings):
             for rows in stretches(weather_of(record))
         )
         parts.iloc[:, 0] += self.datum
-        swapped = true_names(response(self.equation, self.climate))
-        return parts.rename(columns=swapped)[parts.columns]
+        return in_order(parts, response(self.equation, self.climate), self.equation)
 
 
 class Contents(Settings):

@@ -36,7 +36,7 @@ def overview(
     axes = figure.subplot_mosaic("\n".join(layout), height_ratios=[1, 3, 2.6, 2.6])
     rain = inputs_of(fitted.equation).weighted(record)["rain"].to_numpy()
     flows, colour = flows.assign(rain=rain).set_axis(clock(record)), COLOURS[fitted.method]
-    added, step = fitted.response().sum(axis="columns"), step_of(record)
+    added, step = fitted.response(), step_of(record)
 
     _draw_whole(axes["r"], axes["w"], flows, step, colour, split)
     half = (timing(added) or (0, 0))[1]

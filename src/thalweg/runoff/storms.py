@@ -23,9 +23,9 @@ def storms(rain: pd.Series, parts: pd.DataFrame, unit: str) -> pd.DataFrame:
     wet_weather = parts.filter(["fast", "slow"]).sum(axis="columns").to_numpy()
     metric = conversion(unit, "m³/s", step) if unit else None
     volume = metric[0] * step.total_seconds() if metric else step / HOUR
-    found = []
-    for rows, following in zip(spells, [*spells[1:], [len(flow)]], strict=False):
-        span = slice(rows[0], min(rows[-1] + 1 + TAIL // step, following[0]))
+    firsts, found = [rows[0] for rows in spells], []
+    for rows, following in zip(spells, [*firsts[1:], len(flow)], strict=False):
+        span = slice(rows[0], min(rows[-1] + 1 + TAIL // step, following))
         found.append(
             (
                 (rows[-1] + 1 - rows[0]) * step / HOUR,
@@ -37,5 +37,5 @@ def storms(rain: pd.Series, parts: pd.DataFrame, unit: str) -> pd.DataFrame:
         )
     volume_name = f"wet_weather_volume_{'m3' if metric else 'flow_hours'}"
     columns = ["hours", "rain_mm", volume_name, "wet_weather_peak", "peak_flow"]
-    starts = parts.index[[rows[0] for rows in spells]].rename("time")
+    starts = parts.index[firsts].rename("time")
     return pd.DataFrame(found, starts, columns, dtype=float)

@@ -71,7 +71,8 @@ class Upstream(Settings):
             return misfit, unit.model_copy(update={"gain": float(gain)})
 
         bounds = np.log([(step / 10, LONGEST_TRAVEL), SHAPES])
-        first = min(([x, 1.0] for x in np.linspace(*bounds[0], 12)), key=lambda x: solved(x)[0])
+        tried = np.linspace([bounds[0, 0], 1], [bounds[0, 1], 1], 12)
+        first = min(tried, key=lambda x: solved(x)[0])
         limits = {"xatol": 0.02, "fatol": np.inf, "initial_simplex": first + np.eye(3, 2) / 2}
         best = minimize(
             lambda x: solved(x)[0], first, method="Nelder-Mead", bounds=bounds, options=limits
