@@ -108,7 +108,7 @@ def test_a_stage_fits_without_its_datum(gauge, level):
 
 
 def test_a_flow_with_a_high_base_keeps_its_zero(gauge):
-    assert datum_of((gauge["Q"] + 3 * gauge["Q"].std()).to_numpy() - gauge["Q"].min()) == 0
+    assert datum_of((gauge["Q"] + 8 * gauge["Q"].std()).to_numpy() - gauge["Q"].min()) == 0
 
 
 def test_frequent_negative_codes_are_no_stage(gauge):

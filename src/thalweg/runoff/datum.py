@@ -6,7 +6,7 @@ import pandas as pd
 from thalweg.files.columns import FEW
 
 LOWEST = 0.005  # the quantile that counts as the lowest level, which a few dropouts do not move
-FAR = 4  # standard deviations; few flows stay as far above zero
+FAR = 10  # standard deviations; no river or sewer stays as far above zero
 
 
 def datum_of(values: np.ndarray) -> float:
