@@ -17,8 +17,8 @@ from thalweg.runoff.paper.pattern import Options
 from thalweg.runoff.record import flow_to_fit
 
 PARTS = ("fast", "medium", "slow")
-# The least and the most T in days, then K, of each triangle.
-BOUNDS = np.log([[[0.1 / 24, 1], [2 / 24, 1], [0.5, 1]], [[4 / 24, 10], [1, 10], [5, 10]]])
+# T in days and K of each triangle in turn: the least, then the most.
+BOUNDS = np.log(np.array([[0.1 / 24, 1, 2 / 24, 1, 0.5, 1], [4 / 24, 10, 1, 10, 5, 10]]))
 STARTS = (0.25, 0.5, 0.75)  # of the way between the bounds
 
 
@@ -107,7 +107,7 @@ def _fit(record: pd.DataFrame) -> Equation:
         scaled = [Triangle(r=r, t=s.t, k=s.k) for r, s in zip(gains, shapes, strict=True)]
         return scaled, (design @ gains - wet[seen]) / scale
 
-    low, high = BOUNDS.reshape(2, -1)
+    low, high = BOUNDS
     fits = [
         least_squares(lambda x: solve(x)[1], low + s * (high - low), bounds=(low, high), ftol=1e-4)
         for s in STARTS
