@@ -24,7 +24,7 @@ SWING = 0.5  # the prior's standard deviation of a term, over that of the flow w
 ERRORS_A_DAY = 0.5  # that are independent, which sets the weight of the priors
 SEASONAL_DRYING = 200  # days of flow that show it
 SEASONAL_GROUNDWATER = 550  # days: within one year, a wave cannot be told from a meter's drift
-WETTEST = 0.6  # the share of the rain that fell on drier ground than that of the full gain
+WETTEST = 0.75  # the share of the rain that fell on drier ground than that of the full gain
 LATEST_PEAK = 0.9  # as a share of the mean lag, which is a gamma shape of 10
 
 # The terms are a constant, the three paths on dry and on wet ground, and the year's waves.
@@ -46,8 +46,8 @@ PRIORS = {
     "slow_rise": Prior(-2, 1.5),
     "groundwater_lag": Prior(np.log(15), 0.8),
     "groundwater_rise": Prior(-2, 1.0),
-    "capacity": Prior(np.log(80), 0.8),
-    "drying": Prior(0, 0.7),
+    "capacity": Prior(np.log(20), 1.1),
+    "drying": Prior(np.log(1.3), 0.7),
     "power": Prior(np.log(2), 0.4),
 }
 SEASON_PRIORS = {"cosine": Prior(0, 0.7), "sine": Prior(0, 0.7)}

@@ -97,9 +97,12 @@ class Meter:
         """The dry-weather flow in each slot of the week, at the level that is carried forward."""
         levels = self._levels(self.target() - wet)
         age = self.dates[-1] - self.dates[self.day[self.starts]]
-        say = self._block_weights() * 0.5 ** (age / HALF_LIFE)
-        dry = self.flow - wet - levels[self.block] + max(_usual_level(levels, say), 0)
-        return self.week.pattern(dry, self.rows, self.dry_weights)
+        recency = 0.5 ** (age / HALF_LIFE)
+        say = self._block_weights() * recency
+        level, nearness = _usual_level(levels, say)
+        dry = self.flow - wet - levels[self.block] + max(level, 0)
+        like_now = (recency * (nearness + 0.01))[self.block]
+        return self.week.pattern(dry, self.rows, self.dry_weights * like_now)
 
     def _fit_shape(self, dry: np.ndarray, weights: np.ndarray) -> None:
         self.dry_weights, self.shape = weights, np.zeros(len(dry))
@@ -132,13 +135,15 @@ def _trust(levels: np.ndarray, daily_variance: float) -> np.ndarray:
     return daily_variance / (daily_variance + wander)
 
 
-def _usual_level(levels: np.ndarray, say: np.ndarray) -> float:
-    """Tukey's biweight mean, which leaves out the spells at quite another level."""
+def _usual_level(levels: np.ndarray, say: np.ndarray) -> tuple[float, np.ndarray]:
+    """Tukey's biweight mean, which leaves out the spells at quite another level, and its
+    weights."""
     level = np.quantile(levels, 0.5, weights=say, method="inverted_cdf")
     spread = MAD_TO_SD * np.quantile(
         np.abs(levels - level), 0.5, weights=say, method="inverted_cdf"
     )
+    near = np.ones(len(levels))
     for _ in range(10 if spread else 0):
         near = np.maximum(1 - ((levels - level) / (ODD_LEVEL * spread)) ** 2, 0) ** 2
         level = np.average(levels, weights=say * near)
-    return float(level)
+    return float(level), near
