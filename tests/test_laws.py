@@ -12,14 +12,16 @@ from thalweg.core.errors import InputError
 from thalweg.core.registry import MODELS
 from thalweg.uq.prediction import predict
 
+CASES = [(entry.study, entry.name) for entry in MODELS] + [("runoff", "sewer")]
 STEPS = 120
 FEW = settings(max_examples=4)
 
 
-@pytest.fixture(scope="module", params=MODELS, ids=lambda entry: f"{entry.study}-{entry.name}")
+@pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request):
     """A model, and weather for it."""
-    return import_module(f"{request.param.study}.small").small_model(request.param.name)
+    study, name = request.param
+    return import_module(f"{study}.small").small_model(name)
 
 
 def stretch(weather, first):

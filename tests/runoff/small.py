@@ -29,6 +29,26 @@ def snowy_river(days=2200):
 
 
 @cache
+def cold_sewer(days=1900):
+    """Daily. Rain and melt get in as the ground wets, and the groundwater peaks on day 90."""
+    record = snowy_river()[:days]
+    pack, soil, passing, flows = 0.0, 0.5, 0.0, []
+    for rain, air in zip(record["rain"], record["temperature"], strict=True):
+        pack += rain * (air <= 0)
+        melt = min(pack, 3 * max(air, 0))
+        water, pack = rain * (air > 0) + melt, pack - melt
+        soil += (1 - soil) * -np.expm1(-water / 60) - soil * (max(air + 5, 0) / 7 + 0.5) / 60
+        passing += (water * soil**2 - passing) / 2
+        flows.append(passing)
+    wave = 2 + 2 * np.cos((record.index.day_of_year.to_numpy() - 90) / 58.13)
+    noise = np.random.default_rng(1).normal(1, 0.02, days)
+    return record.assign(flow=(10 + wave + flows) * noise)
+
+
+@cache
 def small_model(name):
+    if name == "sewer":
+        record = cold_sewer()
+        return model.fit(record[:1500], "thalweg", {"diurnal": True}), weather_of(record[1500:])
     options = {"max_order": 1, "max_kernels": 2, "trials": 5} if "modpods" in name else {}
     return model.fit(snowy_river()[:1500], name, options), weather_of(snowy_river()[1500:])

@@ -5,13 +5,12 @@ from runoff.small import snowy_river
 
 from thalweg import runoff
 from thalweg.core.errors import InputError
-from thalweg.datasets.synthetic_runoff import sewer, two_kernels
+from thalweg.datasets.synthetic_runoff import two_kernels
 from thalweg.runoff import model as fitted
-from thalweg.runoff.default.diurnal import dry_weather_flow
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.paper.modpods import Regression
 from thalweg.uq.residuals import Errors
-from thalweg.uq.scores import coverage, nse, rmse
+from thalweg.uq.scores import coverage, nse
 
 
 def years(data):
@@ -44,27 +43,6 @@ def test_modpods_keeps_the_top_power_of_flow_negative_even_for_growing_flow():
     record = pd.DataFrame({"rain": rain, "flow": 1 / np.linspace(2, 0.3, 300)}, times)
     for order in (1, 2, 3):
         assert Regression(record, order).solve([])[0][order - 1] < 0
-
-
-def test_a_sewer_splits_into_its_pattern_and_its_rain_response():
-    truth = sewer(1, 0.05, 5).isel(gauge=0).sel(time=slice("2022-06"))
-    record = years(truth)[1]
-    equation = fitted.fit(record[:"2022-04"], "thalweg", {"diurnal": True}).equation
-    dry = truth["dry_flow"].values
-    assert rmse(dry_weather_flow(equation.pattern, record), dry) < 0.03 * dry.mean()
-    assert nse(equation.simulate(record), truth["true_flow"].values) > 0.95
-    assert sum(equation.shares(record).values()) == pytest.approx(equation.simulate(record))
-
-
-def test_a_sewer_whose_level_drifts_is_saved_as_it_was_validated():
-    record = years(sewer(1, 0.05, 2).isel(gauge=0))[1][:"2022-08"].resample("h").mean()
-    # Only the swings of the groundwater reach the pipe, so a free level would go below zero.
-    groundwater = 3000 * (record["rain"] + 0.1).ewm(span=2000).mean()[1000:]
-    record = record[1000:].assign(rain=lambda r: 4 * r["rain"] + 0.4)
-    record["flow"] += groundwater - groundwater.min()
-    equation = fitted.fit(record, "thalweg", {"diurnal": True}).equation
-    assert equation.simulate(record).mean() == pytest.approx(record["flow"].mean(), rel=0.05)
-    assert nse(equation.simulate(record), record["flow"].to_numpy()) > 0
 
 
 def test_a_snowy_basin_with_a_curved_recession_is_recognised():

@@ -24,7 +24,7 @@ class Week:
         return np.bincount(self.slot[rows], values, self.size)
 
     def means(self, values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The weighted mean in each slot of `values` at `rows`; the overall mean in an empty slot."""
+        """The weighted mean in each slot of `values` at `rows`, or if it is empty, of all."""
         counts, totals = self.totals(weights, rows), self.totals(weights * values, rows)
         return np.divide(totals, counts, np.full(self.size, values.mean()), where=counts > 0)
 

@@ -93,7 +93,7 @@ class Sewer(BaseEquation):
         results["soil"] = by_member, [run.soil for run in runs], {"units": "1"}
         if self.ground.melt_factor:
             results["snow"] = by_member, [run.snow for run in runs], {"units": "mm"}
-        kernels = [path.kernel for path in self.paths]
+        kernels = self.kernels()
         state = state.drop_vars("recent").assign(
             snow=("member", [run.snow[-1] for run in runs]),
             soil=("member", [run.last_soil for run in runs]),
@@ -102,7 +102,7 @@ class Sewer(BaseEquation):
         return state.assign_coords(after), results
 
     def kernels(self) -> list[Kernel]:
-        return [path.kernel for path in self._open_paths().values()]
+        return [path.kernel for path in self.paths]
 
     def shares(self, record: pd.DataFrame) -> dict[str, np.ndarray]:
         run = self.run(record).isel(member=0)

@@ -46,8 +46,8 @@ PRIORS = {
     "slow_rise": Prior(-2, 1.5),
     "groundwater_lag": Prior(np.log(15), 0.8),
     "groundwater_rise": Prior(-2, 1.0),
-    "capacity": Prior(np.log(20), 1.1),
-    "drying": Prior(np.log(1.3), 0.7),
+    "capacity": Prior(np.log(28), 1.1),
+    "drying": Prior(np.log(1.2), 0.7),
     "power": Prior(np.log(2), 0.4),
 }
 SEASON_PRIORS = {"cosine": Prior(0, 0.7), "sine": Prior(0, 0.7)}
@@ -112,8 +112,8 @@ class Search:
 
     def problem(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The terms and the target for least squares, and the prior as made-up readings of them:
-        no term swings much more than the flow does within a week, and their means add up to its mean. So rain cannot
-        bring water that a negative dry-weather flow would have to take away."""
+        no term swings much more than the flow does within a week, and their means add up to its
+        mean. So rain cannot bring water that a negative dry-weather flow would have to take away."""
         meter, series = self.meter, np.vstack([self._terms(scores), self.meter.target()])
         weight = np.sqrt(meter.weights.sum())
         swings = series.std(axis=1) / (SWING * meter.swing())

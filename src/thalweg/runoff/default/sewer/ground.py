@@ -48,7 +48,7 @@ class Wetting(NamedTuple):
 
 class Ground(Settings):
     """`season` scales the demand for evaporation through the year. Without a `melt_factor`,
-    nothing falls as snow. Gains stop growing at the `wettest` soil, beyond which nothing is known."""
+    nothing falls as snow. Gains stop growing at the `wettest` soil, where the record ends."""
 
     capacity: float = Field(gt=0)
     drying: float = Field(gt=0)
