@@ -113,7 +113,7 @@ class Search:
     def problem(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The terms and the target for least squares, and the prior as made-up readings of them:
         no term swings much more than the flow does within a week, and their means add up to its
-        mean. So rain cannot bring water that a negative dry-weather flow would have to take away."""
+        mean. So rain cannot bring water that a negative dry-weather flow has to take away."""
         meter, series = self.meter, np.vstack([self._terms(scores), self.meter.target()])
         weight = np.sqrt(meter.weights.sum())
         swings = series.std(axis=1) / (SWING * meter.swing())
