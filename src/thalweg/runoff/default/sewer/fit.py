@@ -25,6 +25,7 @@ ERRORS_A_DAY = 0.5  # that are independent, which sets the weight of the priors
 SEASONAL_DRYING = 200  # days of flow that show it
 SEASONAL_GROUNDWATER = 550  # days: within one year, a wave cannot be told from a meter's drift
 WETTEST = 0.75  # the share of the rain that fell on drier ground than that of the full gain
+MOST_HEDGE = 0.65  # the share of constant gains, in a record of no length
 LATEST_PEAK = 0.9  # as a share of the mean lag, which is a gamma shape of 10
 
 # The terms are a constant, the three paths on dry and on wet ground, and the year's waves.
@@ -64,6 +65,8 @@ def fit(record: pd.DataFrame) -> Sewer:
         search.meter.judge(search.wet_flow(scores, search.best_gains(scores)))
         scores = search.improved(scores)
     found = gains.averaged(*search.problem(scores), search.meter.starts, search.structures())
+    if found[1:].any():
+        found = search.hedged(scores, found)
     search.meter.judge(search.wet_flow(scores, found))
     equation = search.equation(scores, found)
     return equation.model_copy(update={"step_seconds": step_of(record).total_seconds()})
@@ -123,6 +126,13 @@ class Search:
     def best_gains(self, scores: np.ndarray) -> np.ndarray:
         series = np.hstack(self.problem(scores))
         return gains.solve(series @ series.T, self.all_terms)
+
+    def hedged(self, scores: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Held-out weeks cannot show how wetness acts in the seasons that a record lacks. So it
+        leans, the more the shorter it is, to fast and slow inflow at constant gains."""
+        series = np.hstack(self.problem(scores))
+        constant = gains.solve(series @ series.T, LEVEL + DRY[:2])
+        return found + MOST_HEDGE * max(1 - self.days / SEASONAL_DRYING, 0) * (constant - found)
 
     def wet_flow(self, scores: np.ndarray, found: np.ndarray) -> np.ndarray:
         return found[1:] @ self._terms(scores)[1:] + np.hypot(*self._season(found))
