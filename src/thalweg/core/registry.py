@@ -35,10 +35,8 @@ MODELS = [
     Entry("lake", "lstm", "LSTM", ORANGE, "paper.lstm"),
     Entry("lake", "pgl", "PGL-LSTM", PINK, "paper.pgl"),
     Entry("lake", "pga", "PGA-LSTM", GREEN, "paper.pga"),
-    Entry("lake", "thalweg", "thalweg", BLUE, "default.model"),
-    Entry(
-        "lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.model", {"process": False}
-    ),
+    Entry("lake", "thalweg", "thalweg", BLUE, "default.fit"),
+    Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.fit", {"process": False}),
     # ------------------------------------------------------------------------------------------
     Entry("runoff", "thalweg", "thalweg", BLUE, "default.method"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),

@@ -95,13 +95,18 @@ def split(lake: xr.Dataset, end: int) -> tuple[xr.Dataset, Casts]:
 
 def depths_of(training: xr.Dataset) -> np.ndarray:
     """Where a lake is modelled: at its `depth`, if a protocol fixes that; at the observed depths,
-    if they are a few fixed ones; or else in even steps down to the deepest."""
+    if they are a few fixed ones; or else in even steps down to the deepest. With a bathymetry they
+    go on to the bed."""
     if "depth" in training.coords:
         return training["depth"].values
     depths, counts = np.unique(training["observed_depth"], return_counts=True)
+    bed = max(depths[-1], float(training["area_depth"][-1]) if "area" in training else 0)
     if len(depths) in FIXED_DEPTHS and np.median(counts) > 2:
-        return depths
-    return np.linspace(0, depths[-1], EVEN_DEPTHS).round(6)
+        below = np.linspace(
+            depths[-1], bed, 1 + int(np.ceil((1 - depths[-1] / bed) * EVEN_DEPTHS / 2))
+        )
+        return np.r_[depths, below[1:].round(6)]
+    return np.linspace(0, bed, EVEN_DEPTHS).round(6)
 
 
 def draw_dates(

@@ -19,7 +19,7 @@ from thalweg.core.variables import VARIABLES
 from thalweg.files.options import Reading
 from thalweg.lake.casts import Casts
 from thalweg.lake.climate import climate_of, coldest_day, table_of
-from thalweg.lake.settings import STUDY, Fit, ModelName
+from thalweg.lake.settings import NETWORKS, STUDY, Fit, ModelName
 from thalweg.uq.prediction import simulate
 from thalweg.uq.scores import rmse
 
@@ -113,5 +113,5 @@ def _check_skill(model: LakeModel, training: xr.Dataset) -> None:
 
 def _code(name: str) -> ModuleType:
     """Chosen by name, so that the default needs no torch and a network no compiler."""
-    folder = registry.entry(STUDY, name).module.partition(".")[0]
-    return import_module(f"thalweg.lake.{folder}.model")
+    entry = registry.entry(STUDY, name)
+    return import_module("thalweg.lake.paper.model") if name in NETWORKS else entry.load()

@@ -54,3 +54,4 @@ class Fit(Settings):
     training: Training = Training(runs=1)
     embedding: Embedding = Embedding()
     physics_weight: float = Field(1.0, ge=0)
+    leave_out: str | None = None  # a public lake that the default's prior must not know

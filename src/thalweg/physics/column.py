@@ -8,12 +8,16 @@ from numba import njit
 
 from thalweg.physics.compiled import compiled
 from thalweg.physics.density import DENSEST, density_anomaly
+from thalweg.physics.ice import GROWTH, Cover, advance_cover
 
 SECONDS = 86400  # in a day
 HEAT_CAPACITY = 4.18e6  # J/m³/K of water
 HEAT = SECONDS / HEAT_CAPACITY  # K·m of warming by 1 W/m² in a day
+SEDIMENT_RATE = 0.015  # 1/day, at which the sediment follows its water
 GRAVITY = 9.81  # m/s²
-ICE_LIGHT, ICE_HEAT = 0.05, 0.5  # the shares that pass the ice
+ICE_PER_HEAT = GROWTH / HEAT  # m of ice for 1 K·m
+UNDER_ICE = 0.1  # the share of the diffusivity that is left
+PLAIN_LIGHT, PLAIN_HEAT = 0.05, 0.5  # the shares that pass the plain ice of format 1
 
 _density = njit(inline="always")(density_anomaly)
 
@@ -26,6 +30,10 @@ class Basin(NamedTuple):
     skin: float  # m that the surface flux warms
     damping: float  # m⁴/kg: how strongly a density gradient suppresses diffusion
     exchange: float  # 1/day: the rate at which all layers tend to their surroundings
+    bed: float  # m/day: the rate of exchange with the sediment, over its area
+    calm: float  # the share of the wind's work that stirs water below 4 °C, whose nights are still
+    cover: Cover
+    is_plain: bool  # as in format 1: ice without snow or insulation, and no light for the bed
 
 
 class Forcing(NamedTuple):
@@ -42,6 +50,9 @@ class Forcing(NamedTuple):
     inflow: np.ndarray  # m/day over the surface
     inflow_temperature: np.ndarray  # °C
     surroundings: np.ndarray  # °C
+    sun: np.ndarray  # W/m²
+    warming: np.ndarray  # W/m² of it, and of the `gain`, that the surface of open water absorbs
+    air: np.ndarray  # °C
 
 
 class Column(NamedTuple):
@@ -49,53 +60,100 @@ class Column(NamedTuple):
 
     water: np.ndarray  # °C by layer
     mixed: np.ndarray  # the share of each layer that the wind reached
-    ice: float  # K·m: the warming that its melting would take up; none unless positive
+    sediment: np.ndarray  # °C by layer
+    ice: float  # m
+    snow: float  # m
 
 
 @compiled
-def simulate(basin: Basin, forcing: Forcing, start: Column) -> tuple[Column, np.ndarray]:
-    """The last day's state, and the temperature (day, layer) in °C."""
-    edges, area, skin, damping, exchange = basin
+def simulate(
+    basin: Basin, forcing: Forcing, start: Column
+) -> tuple[Column, np.ndarray, np.ndarray]:
+    """The last day's state, the temperature (day, layer) in °C, and each day's ice."""
+    edges, area = basin.edges, basin.area
     count = len(edges) - 1
     depth, thickness = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     volume = thickness * (area[1:] + area[:-1]) / 2
-    in_skin = np.minimum(np.maximum((skin - edges[:-1]) / thickness, 0.0), 1.0)
+    in_skin = np.minimum(np.maximum((basin.skin - edges[:-1]) / thickness, 0.0), 1.0)
     skin_volume = (in_skin * volume).sum()
-    water, mixed, ice = start.water.copy(), np.maximum(start.mixed, in_skin), start.ice
-    scratch, sizes = np.empty(count), np.empty(count, np.int64)
-    profiles = np.empty((len(forcing.gain), count))
+    onward = area[1:].copy()  # the area through which light and bed go on below each layer
+    onward[-1] *= basin.is_plain
+    touching = basin.bed * (area[:-1] - onward) / volume
+    touching /= 1 + touching
+    water, mixed, sediment = (
+        start.water.copy(),
+        np.maximum(start.mixed, in_skin),
+        start.sediment.copy(),
+    )
+    ice, snow, scratch, sizes = start.ice, start.snow, np.empty(count), np.empty(count, np.int64)
+    profiles, thicknesses = np.empty((len(forcing.gain), count)), np.empty(len(forcing.gain))
 
     for day in range(len(profiles)):
         gain, loss, curvature = forcing.gain[day], forcing.loss[day], forcing.curvature[day]
-        light, extinction, work = forcing.light[day], forcing.extinction[day], forcing.work[day]
+        light, work, diffusivity = forcing.light[day], forcing.work[day], forcing.diffusivity[day]
         top = water[0]
         flux = HEAT * (gain - top * (loss + curvature * top))
         if ice > 0:
-            ice -= ICE_HEAT * (flux + HEAT * light) + top * volume[0]
-            water[0] = 0.0
-            flux, light, work = 0.0, ICE_LIGHT * light, 0.0
+            if basin.is_plain:
+                ice, light = (
+                    ice - ICE_PER_HEAT * PLAIN_HEAT * (flux + HEAT * light),
+                    PLAIN_LIGHT * light,
+                )
+            else:
+                dark = gain - forcing.warming[day]
+                ice, snow, light = advance_cover(
+                    basin.cover, ice, snow, forcing.sun[day], forcing.air[day], dark, loss
+                )
+                diffusivity *= UNDER_ICE
+            ice -= ICE_PER_HEAT * top * volume[0]
+            water[0], flux, work = 0.0, 0.0, 0.0
+            if ice <= 0:
+                ice, snow, flux = 0.0, 0.0, 0.0 if basin.is_plain else -ice / ICE_PER_HEAT
         # Water that the flux makes denser sinks at once, so the whole mixed layer shares it.
         share = mixed if flux * (DENSEST - top) > 0 else in_skin
-        reached = max((share * volume).sum(), skin_volume)
-        warming = flux / (reached + HEAT * (loss + 2 * curvature * top))
+        reached = 0.0
+        for i in range(count):
+            reached += share[i] * volume[i]
+        warming = flux / (max(reached, skin_volume) + HEAT * (loss + 2 * curvature * top))
         above = HEAT * light
         for i in range(count):
-            below = HEAT * light * area[i + 1] * math.exp(-extinction * edges[i + 1])
+            is_lit = above > 1e-9
+            below = (
+                HEAT * light * onward[i] * math.exp(-forcing.extinction[day] * edges[i + 1])
+                if is_lit
+                else 0.0
+            )
             water[i] += share[i] * warming + (above - below) / volume[i]
-            water[i] += exchange * (forcing.surroundings[day] - water[i])
+            water[i] += basin.exchange * (forcing.surroundings[day] - water[i]) + touching[i] * (
+                sediment[i] - water[i]
+            )
+            sediment[i] += SEDIMENT_RATE * (water[i] - sediment[i])
             above = below
-            if water[i] < 0:
-                ice, water[i] = max(ice, 0.0) - water[i] * volume[i], 0.0
+        if basin.is_plain:
+            ice += _freeze(water, volume)
         if forcing.inflow[day] > 0:
             _flush(water, volume, forcing.inflow[day], forcing.inflow_temperature[day])
-        diffusivity, mixer = forcing.diffusivity[day], forcing.mixer[day]
-        _diffuse(water, depth, volume, area, diffusivity, damping, mixer, scratch)
+        _diffuse(
+            water, depth, volume, area, diffusivity, basin.damping, forcing.mixer[day], scratch
+        )
         _overturn(water, volume, scratch, sizes)
-        _stir(water, depth, volume, work, mixed)
+        _stir(water, depth, volume, work * (basin.calm if top < DENSEST else 1.0), mixed)
+        ice += _freeze(water, volume)
         for i in range(count):
             mixed[i] = max(mixed[i], in_skin[i])
             profiles[day, i] = water[i]
-    return Column(water, mixed, ice), profiles
+        thicknesses[day] = ice
+    return Column(water, mixed, sediment, ice, snow), profiles, thicknesses
+
+
+@compiled
+def _freeze(water: np.ndarray, volume: np.ndarray) -> float:
+    """The ice that water below 0 °C turns into."""
+    frozen = 0.0
+    for i in range(len(water)):
+        if water[i] < 0:
+            frozen, water[i] = frozen - ICE_PER_HEAT * water[i] * volume[i], 0.0
+    return frozen
 
 
 @compiled

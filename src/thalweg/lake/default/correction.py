@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from thalweg.lake.casts import Casts
 from thalweg.lake.climate import SEASON_MEMORY, YEAR, usual_on
 
 WAVES = 150  # for each view
@@ -17,6 +18,8 @@ MEMORIES = (3, SEASON_MEMORY)  # days over which the weather's anomalies are smo
 AIR_MEMORY = 15  # the same for the air temperature itself
 PENALTIES = np.geomspace(0.03, 300, 9)  # in profiles
 SOFTNESS = 0.02  # a candidate whose held-out error is this much larger weighs 1/e
+SEASON_REACH, DEPTH_REACH = 15, 0.15  # days, and a share of the depth, over which a cast tells
+HALF_SUPPORT = 1.0  # casts
 
 Fields = dict[str, np.ndarray]  # by group, (feature, day, depth)
 
@@ -94,8 +97,8 @@ def steepness(profiles: np.ndarray, depths: np.ndarray) -> np.ndarray:
 
 def fit(
     features: Fields, errors: np.ndarray, weight: np.ndarray, folds: np.ndarray, seed: int
-) -> tuple[Correction, np.ndarray]:
-    """From `features` (feature, observation) by group. Also gives the held-out corrections."""
+) -> tuple[Correction, list[Correction]]:
+    """From `features` (feature, observation) by group. Also gives one without each fold."""
     x = np.concatenate(list(features.values())).T
     mean, deviation = x.mean(axis=0), np.where(x.std(axis=0) > 1e-6, x.std(axis=0), np.inf)
     x, rng = (x - mean) / deviation, np.random.default_rng(seed)
@@ -104,12 +107,14 @@ def fit(
     frequencies = scales[..., None] * rng.standard_normal((*scales.shape, WAVES))
 
     fits = [_ridge_path(_terms(x, f), errors, weight, folds) for f in frequencies]
-    weights, held_out = map(np.array, zip(*fits, strict=True))  # (view, penalty, …)
+    weights, held_out, without = map(np.array, zip(*fits, strict=True))  # (view, penalty, …)
     loss = np.square(held_out - errors) @ weight
     share = np.exp(-(loss / loss.min() - 1) / SOFTNESS)
     share /= share.sum()
     correction = Correction(mean, deviation, frequencies, np.einsum("vp,vpt->vt", share, weights))
-    return correction, np.einsum("vp,vpn->n", share, held_out)
+    return correction, [
+        correction._replace(weights=w) for w in np.einsum("vp,vfpt->fvt", share, without)
+    ]
 
 
 def _terms(x: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
@@ -121,8 +126,9 @@ def _terms(x: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
 
 def _ridge_path(
     terms: np.ndarray, errors: np.ndarray, weight: np.ndarray, folds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each penalty, the weights from all folds and each fold's prediction from the others."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each penalty: the weights from all folds, each fold's prediction from the others, and
+    the weights behind that."""
     rows = [folds == fold for fold in np.unique(folds)]
     weighted = terms * np.sqrt(weight, dtype="float32")[:, None]
     grams = [(block := weighted[held]).T @ block for held in rows]
@@ -134,6 +140,20 @@ def _ridge_path(
         return (moment @ vectors / (values + PENALTIES[:, None])) @ vectors.T
 
     held_out = np.empty((len(PENALTIES), len(errors)))
-    for held, own_gram, own_moment in zip(rows, grams, moments, strict=True):
-        held_out[:, held] = solve(gram - own_gram, moment - own_moment) @ terms[held].T
-    return solve(gram, moment), held_out
+    without = np.array([solve(gram - g, moment - m) for g, m in zip(grams, moments, strict=True)])
+    for held, weights in zip(rows, without, strict=True):
+        held_out[:, held] = weights @ terms[held].T
+    return solve(gram, moment), held_out, without
+
+
+def support(day_of_year: np.ndarray, casts: Casts, depths: np.ndarray) -> np.ndarray:
+    """(day of the year, depth): from 0 far from all casts to nearly 1 among many. It fades what
+    was learnt from them. `day_of_year` is each observation's."""
+    near = np.exp(-(((casts.depth[:, None] - depths) / (DEPTH_REACH * depths[-1])) ** 2) / 2)
+    first = np.flatnonzero(np.diff(casts.day, prepend=-1))
+    apart = (np.arange(1, 367)[:, None] - day_of_year[first] + YEAR / 2) % YEAR - YEAR / 2
+    # Casts within a week of each other say the same.
+    days = casts.day[first]
+    alike = np.searchsorted(days, days + 4) - np.searchsorted(days, days - 3)
+    count = np.exp(-((apart / SEASON_REACH) ** 2) / 2) / alike @ np.maximum.reduceat(near, first)
+    return count**2 / (count**2 + HALF_SUPPORT**2)

@@ -1,21 +1,28 @@
 """The water column's parameters, how weather drives it, and its calibration."""
 
+import math
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from thalweg.lake.casts import Casts
+from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.climate import YEAR, usual_before
+from thalweg.lake.default.prior import Prior
 from thalweg.physics.column import Basin, Column, Forcing, simulate
 from thalweg.physics.density import DENSEST
+from thalweg.physics.ice import Cover
 
 LAYERS = 26
 THICKENING = 1.4  # the power by which the layers' edges spread out with depth
+LEAST_AREA = 0.003  # share of the surface
 APEX = 1.05  # times the depth: where the area would shrink to nothing
 DIFFERENCE = 0.005  # spreads; wide enough to step over the kinks where mixing reaches a new layer
-TOLERANCE = 1e-3  # the relative gain at which a calibration stops
+ITERATIONS = 12
+TOLERANCE = 3e-3  # the relative gain at which a calibration stops
 SPIN_UP = 240  # days of usual weather before a record
 STARTS = 16  # days of a record on which the usual start is tried
 TRIED = 2.0  # °C by which those starts are made colder and warmer
@@ -33,6 +40,8 @@ SATURATION = (6.5, 0.22, 0.0315)  # hPa
 # What is usual for a lake that is D m deep.
 EXTINCTION = 2.5  # 1/m, over √D
 WORK, WORK_WIND = 0.02, 4  # J/m² a day, times D², at a wind of so many m/s
+SECCHI, SECCHI_SPREAD = 1.7, 0.3  # the extinction times the Secchi depth; its share of the spread
+BELOW, LEAST_DEPTH = 0.03, 5  # without a bathymetry: the share of D below the casts, and D in m
 DIFFUSIVITY = 0.01  # m²/day, times D
 
 # What stands in for a driver without a record.
@@ -69,24 +78,52 @@ SIGNED = {
     "sediment": (0.0, 4.0),  # °C above the mean air temperature
     "mixer_heat": (0.0, 0.02),  # °C a day at its full flow
 }
-NAMES = [*POSITIVE, *SIGNED]
-USUAL, SPREAD = np.array([*POSITIVE.values(), *SIGNED.values()]).T
+# Positive too. A file of format 1 ends before these.
+WINTER_AND_BED = {
+    "bed": (0.02, 1.0),  # m/day of exchange with the sediment
+    "snowfall": (0.003, 0.7),  # m a day of frost
+    "ice_albedo": (0.35, 0.3),
+    "calm": (0.1, 0.3),  # share of the wind's work below 4 °C; few casts tell when ice forms
+    "below": (1.0, 1.0),  # times the usual water below the deepest cast
+}
+PARAMETERS = POSITIVE | SIGNED | WINTER_AND_BED
+NAMES = list(PARAMETERS)
+WITHOUT_WINTER = {"bed": 0.0, "snowfall": 0.0, "ice_albedo": 0.0, "calm": 1.0, "below": 0.0}
+
+
+class Site(NamedTuple):
+    """What is known of a lake besides its casts. `area` is by `depths`, and both are empty without
+    a bathymetry. `seasons` is, by day of the year, how far the fitted yearly cycles apply."""
+
+    deepest: float
+    depths: np.ndarray
+    area: np.ndarray
+    secchi: float  # m, or NaN
+    seasons: np.ndarray
+
+
+class Simulated(NamedTuple):
+    end: Column
+    temperature: np.ndarray  # (day, layer)
+    ice: np.ndarray
+    centres: np.ndarray
+
+    def at(self, depths: np.ndarray) -> np.ndarray:
+        return regrid(self.temperature, self.centres, depths)
 
 
 class WaterColumn:
-    """The column of a lake `depth` m deep under daily `weather`. Parameters `x` count spreads
-    from their usual values. `dimming` (W/m²) is taken off the stand-in for sunshine."""
+    """The column of a `site` under daily `weather`. Parameters `x` count spreads from their
+    textbook values. `dimming` (W/m²) is taken off the stand-in for sunshine."""
 
     def __init__(
-        self, weather: pd.DataFrame, climate: pd.DataFrame, depth: float, dimming: float = 0
+        self, weather: pd.DataFrame, climate: pd.DataFrame, site: Site, dimming: float = 0
     ) -> None:
         day = pd.DatetimeIndex(weather.index).day_of_year.to_numpy()
         given = {name: weather[name].to_numpy(float, copy=True) for name in climate}
         angle = 2 * np.pi * day / YEAR
-        self.season = np.stack([np.cos(angle), np.sin(angle)])
-        self.depth, self.mean_air = depth, max(climate["air_temperature"].mean(), DENSEST)
-        self.edges = depth * np.linspace(0, 1, LAYERS + 1) ** THICKENING
-        self.centres = (self.edges[1:] + self.edges[:-1]) / 2
+        self.season = site.seasons[day - 1] * np.stack([np.cos(angle), np.sin(angle)])
+        self.site, self.mean_air = site, max(climate["air_temperature"].mean(), DENSEST)
 
         self.air = given["air_temperature"]
         self.wind = given.get("wind", np.full(len(day), WIND))
@@ -103,21 +140,35 @@ class WaterColumn:
 
         self.inflow, self.mixer = relative("inflow", "mean"), relative("oxygenation_flow", "max")
 
-    def run(self, x: np.ndarray, start: Column | None = None) -> tuple[Column, np.ndarray]:
-        """The last state and the temperature (day, layer). A spin-up has no `start`: its water
-        begins at the mean air temperature."""
-        p = parameters(x)
+    def run(self, x: np.ndarray, start: Column | None = None) -> Simulated:
+        """A spin-up has no `start`: its water begins at the mean air temperature."""
+        p, site = parameters(x), self.site
+        depth = site.deepest
+        if not len(site.area):
+            depth += p["below"] * max(BELOW * depth, LEAST_DEPTH - depth)
+        edges = depth * np.linspace(0, 1, LAYERS + 1) ** THICKENING
+        if len(site.area):
+            area = np.maximum(np.interp(edges, site.depths, site.area) / site.area[0], LEAST_AREA)
+        else:
+            area = (1 - edges / (APEX * depth)) ** p["taper"]
         basin = Basin(
-            edges=self.edges,
-            area=(1 - self.edges / (APEX * self.depth)) ** p["taper"],
-            skin=p["skin"] * self.depth,
+            edges=edges,
+            area=area,
+            skin=p["skin"] * depth,
             damping=p["damping"],
             exchange=min(p["exchange"], 1.0),
+            bed=p["bed"],
+            calm=min(p["calm"], 1.0),
+            cover=Cover(p["snowfall"], min(p["ice_albedo"], 0.65)),
+            is_plain=len(x) < len(NAMES),
         )
-        start = start or Column(np.full(LAYERS, self.mean_air), np.zeros(LAYERS), 0.0)
-        return simulate(basin, self._forcing(p), start)
+        even = np.full(LAYERS, self.mean_air)
+        start = start or Column(even, np.zeros(LAYERS), even, 0.0, 0.0)
+        return Simulated(
+            *simulate(basin, self._forcing(p, depth), start), (edges[1:] + edges[:-1]) / 2
+        )
 
-    def _forcing(self, p: Mapping[str, float]) -> Forcing:
+    def _forcing(self, p: Mapping[str, float], depth: float) -> Forcing:
         def cycle(name: str) -> np.ndarray:
             return np.array([p[f"{name}_cosine"], p[f"{name}_sine"]]) @ self.season
 
@@ -127,33 +178,50 @@ class WaterColumn:
         light = sun * min(p["penetration"], 1)
         gain = WATER_EMISSIVITY * self.longwave + sun - light + p["heat"] + cycle("heat")
         gusts = (self.wind / WORK_WIND) ** p["gustiness"]
+        extinction = (
+            EXTINCTION / depth**0.5 if np.isnan(self.site.secchi) else SECCHI / self.site.secchi
+        )
         return Forcing(
             gain=gain - EMISSION[0] + transfer * self.air + latent * (self.vapour - SATURATION[0]),
             loss=EMISSION[1] + transfer + SATURATION[1] * latent,
             curvature=EMISSION[2] + SATURATION[2] * latent,
             light=light,
-            extinction=p["clarity"] * EXTINCTION / self.depth**0.5 * np.exp(cycle("clarity")),
-            work=p["stirring"] * WORK * self.depth**2 * gusts * np.exp(cycle("stirring")),
-            diffusivity=np.full(len(light), p["diffusivity"] * DIFFUSIVITY * self.depth),
+            extinction=p["clarity"] * extinction * np.exp(cycle("clarity")),
+            work=p["stirring"] * WORK * depth**2 * gusts * np.exp(cycle("stirring")),
+            diffusivity=np.full(len(light), p["diffusivity"] * DIFFUSIVITY * depth),
             mixer=p["mixer"] * self.mixer,
-            inflow=p["flushing"] * self.depth * self.inflow,
+            inflow=p["flushing"] * depth * self.inflow,
             inflow_temperature=self.inflow_temperature,
             surroundings=self.mean_air
             + p["sediment"]
             + p["mixer_heat"] / p["exchange"] * self.mixer,
+            sun=self.sun,
+            warming=sun - light,
+            air=self.air,
         )
 
 
 class Calibration:
     """Fits the column to casts within the `weather`, after a spin-up in usual weather."""
 
-    def __init__(self, weather: pd.DataFrame, climate: pd.DataFrame, depth: float) -> None:
-        self.spin_up = WaterColumn(usual_before(climate, weather.index[0], SPIN_UP), climate, depth)
-        self.record = WaterColumn(weather, climate, depth)
-        self.days, self.climate = weather.index, climate
+    def __init__(self, weather: pd.DataFrame, climate: pd.DataFrame, site: Site) -> None:
+        self.spin_up = WaterColumn(usual_before(climate, weather.index[0], SPIN_UP), climate, site)
+        self.record = WaterColumn(weather, climate, site)
+        self.days, self.climate, self.site = weather.index, climate, site
 
-    def profiles(self, x: np.ndarray) -> np.ndarray:
-        return self.record.run(x, self.spin_up.run(x)[0])[1]
+    def run(self, x: np.ndarray) -> Simulated:
+        return self.record.run(x, self.spin_up.run(x).end)
+
+    def told(self) -> list[str]:
+        """The parameters that act on this lake."""
+        idle = {
+            "taper": len(self.site.area),
+            "below": len(self.site.area),
+            "flushing": not self.record.inflow.any(),
+            **dict.fromkeys(["mixer", "mixer_heat"], not self.record.mixer.any()),
+            **dict.fromkeys(["snowfall", "ice_albedo", "calm"], self.record.air.min() > 0),
+        }
+        return [name for name in NAMES if not idle.get(name)]
 
     def start_spread(self, x: np.ndarray) -> float:
         """The °C by which a spin-up must be colder or warmer to end as far from the usual state as
@@ -162,34 +230,46 @@ class Calibration:
 
         def starts(warmer: float) -> np.ndarray:
             weathers = (usual_before(self.climate, day, SPIN_UP, warmer) for day in self.days[days])
-            columns = (WaterColumn(w, self.climate, self.record.depth) for w in weathers)
-            return np.array([column.run(x)[0].water for column in columns])
+            columns = (WaterColumn(w, self.climate, self.site) for w in weathers)
+            return np.array([column.run(x).end.water for column in columns])
 
         usual = starts(0)
-        real = np.square(self.profiles(x)[days - 1] - usual).mean() ** 0.5
+        real = np.square(self.run(x).temperature[days - 1] - usual).mean() ** 0.5
         tried = np.square([starts(-TRIED) - usual, starts(TRIED) - usual]).mean() ** 0.5
         return float(TRIED * real / tried)
 
-    def fit(self, casts: Casts, start: np.ndarray, iterations: int) -> np.ndarray:
-        """Least squares on the observations, each date counting the same."""
-        at_casts, weight = casts.picker(self.record.centres), np.sqrt(casts.weight)
+    def fit(self, casts: Casts, prior: Prior) -> np.ndarray:
+        """Least squares on the observations, each date counting the same, from the prior's mean."""
+        mean, spread = prior.mean.copy(), prior.spread.copy()
+        if not np.isnan(self.site.secchi):
+            mean["clarity"], spread["clarity"] = 0, SECCHI_SPREAD
+        # From the prior's standard deviations of the parameters that act, to textbook spreads.
+        scale, centre = np.diag(spread)[:, np.isin(NAMES, self.told())], mean.to_numpy()
+        weight = np.sqrt(casts.weight)
 
-        def residuals(x: np.ndarray) -> np.ndarray:
-            errors = weight * (at_casts(self.profiles(x)) - casts.temperature)
-            return np.r_[errors, PRIOR_WEIGHT**0.5 * x]
+        @lru_cache(1)
+        def residuals(z: tuple[float, ...]) -> np.ndarray:
+            run = self.run(centre + scale @ z)
+            errors = weight * (casts.picker(run.centres)(run.temperature) - casts.temperature)
+            return np.r_[errors, PRIOR_WEIGHT**0.5 * np.array(z)]
 
-        def jacobian(x: np.ndarray) -> np.ndarray:
-            moved = [residuals(x + shift) for shift in DIFFERENCE * np.eye(len(x))]
-            return (np.array(moved) - residuals(x)).T / DIFFERENCE
+        def jacobian(z: np.ndarray) -> np.ndarray:
+            here = residuals(tuple(z))
+            moved = [residuals(tuple(z + shift)) for shift in DIFFERENCE * np.eye(len(z))]
+            return (np.array(moved) - here).T / DIFFERENCE
 
-        stopping = {"ftol": TOLERANCE, "max_nfev": iterations}
-        return least_squares(residuals, start, jacobian, (-LIMIT, LIMIT), **stopping).x
+        start, stopping = np.zeros(scale.shape[1]), {"ftol": TOLERANCE, "max_nfev": ITERATIONS}
+        found = least_squares(
+            lambda z: residuals(tuple(z)), start, jacobian, (-LIMIT, LIMIT), **stopping
+        )
+        return centre + scale @ found.x
 
 
 def parameters(x: np.ndarray) -> Mapping[str, float]:
-    positive, signed = np.split(SPREAD * x, [len(POSITIVE)])
-    values = np.r_[USUAL[: len(POSITIVE)] * np.exp(positive), signed]
-    return dict(zip(NAMES, values.tolist(), strict=True))
+    return WITHOUT_WINTER | {
+        name: spread * score if name in SIGNED else usual * math.exp(spread * score)
+        for (name, (usual, spread)), score in zip(PARAMETERS.items(), x.tolist(), strict=False)
+    }
 
 
 def sun_anomaly(climate: pd.DataFrame, day_of_year: np.ndarray) -> np.ndarray:
