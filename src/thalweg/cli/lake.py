@@ -26,6 +26,8 @@ def fit(
     *weather: Path,
     output: Output,
     process: Process = None,
+    bathymetry: Path | None = None,
+    secchi: float | None = None,
     until: str | None = None,
     model: ModelName = DEFAULT,
     plot: bool = True,
@@ -44,6 +46,10 @@ def fit(
         (%), wind (m/s), rain, inflow, inflow_temperature and oxygenation_flow.
     output
         The model to write.
+    bathymetry
+        A table of depth (or elevation) and area.
+    secchi
+        The usual Secchi depth, in m.
     until
         The last day to fit, such as 2020-12-31. The rest is scored.
     model
@@ -51,10 +57,17 @@ def fit(
     plot
         Draw depth against time, with the observations, in OUTPUT.png.
     """
-    check_output(output, profiles, *weather, *filter(None, [process]))
+    check_output(output, profiles, *weather, *filter(None, [process, bathymetry]))
     with on_device(device):
         fitted = lake.fit(
-            profiles, weather, process=process, until=until, model=model, **reading.options()
+            profiles,
+            weather,
+            process=process,
+            bathymetry=bathymetry,
+            secchi=secchi,
+            until=until,
+            model=model,
+            **reading.options(),
         )
         finish_fit(fitted, output, plot)
 

@@ -11,13 +11,16 @@ from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
 from thalweg.core.model import SPREAD
 from thalweg.files import gaps, joins, series
+from thalweg.files.bathymetry import read_bathymetry
 from thalweg.files.columns import File, Sources, Wanted, check_options, open_files, refuse_absent
+from thalweg.files.formats import Source
 from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
 from thalweg.files.steps import COMPLETE
 from thalweg.files.table import announce
 
 CELSIUS, METRES = {"units": "degC"}, {"units": "m"}
+CLEAREST = 80  # m; the Secchi depth of pure water
 STEFAN_BOLTZMANN = 5.67e-8
 DRIVERS = ["air_temperature", "shortwave", "longwave", "humidity", "wind", "rain"]
 DRIVERS += ["inflow", "inflow_temperature", "oxygenation_flow"]
@@ -51,9 +54,16 @@ DERIVED: dict[str, tuple[list[str], Callable[[pd.DataFrame], pd.Series]]] = {
 
 
 def read_lake(
-    profiles: Sources, weather: Sources, process: Sources | None, reading: Reading
+    profiles: Sources,
+    weather: Sources,
+    process: Sources | None,
+    reading: Reading,
+    bathymetry: Source | None = None,
+    secchi: float | None = None,
 ) -> xr.Dataset:
     """Its attributes are the `reading` for more weather like this, and a `summary`."""
+    if secchi is not None and not 0 < secchi <= CLEAREST:
+        raise InputError(f"the Secchi depth must be above 0 and at most {CLEAREST} m, not {secchi}")
     files = open_profiles(profiles, reading)
     observed, lake = read_profiles(files), read_weather(weather, process, reading, beside=files)
     kept = observed[observed["time"].isin(lake.indexes["time"])]
@@ -68,6 +78,13 @@ def read_lake(
         f"{span}: {len(observed):,} temperatures on {observed['time'].nunique():,} days, "
         f"down to {observed['depth'].max():g} m."
     )
+    if bathymetry is not None:
+        area, read = read_bathymetry(bathymetry, kept["depth"].max(), reading)
+        lake.coords["area_depth"] = "area_depth", area.index.to_numpy(), METRES
+        lake["area"] = "area_depth", area.to_numpy(), {"units": "m2"}
+        told.append(read)
+    if secchi is not None:
+        lake["secchi"] = (), float(secchi), METRES
     lake.attrs["summary"] = "\n".join([*told, lake.attrs["summary"]])
     return lake.assign(
         observed=("observation", kept["temperature"].to_numpy(), CELSIUS)
@@ -78,10 +95,17 @@ def read_lake(
 
 
 def read_own(
-    profiles: list[Path], weather: list[Path], process: list[Path], reading: Reading
+    profiles: list[Path],
+    weather: list[Path],
+    process: list[Path],
+    reading: Reading,
+    bathymetry: Path | list[Path] | None = None,
+    secchi: float | None = None,
 ) -> xr.Dataset:
     """As a step of the pipeline."""
-    lake = read_lake(profiles, weather, process or None, reading)
+    if isinstance(bathymetry, list):
+        (bathymetry,) = bathymetry or [None]
+    lake = read_lake(profiles, weather, process or None, reading, bathymetry, secchi)
     print(lake.attrs["summary"])
     return lake
 

@@ -14,6 +14,7 @@ from thalweg.core.climate import check_alike
 from thalweg.core.errors import InputError
 from thalweg.core.registry import DEFAULT
 from thalweg.files.columns import Sources
+from thalweg.files.formats import Source
 from thalweg.files.lakes import read_lake, read_weather
 from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
@@ -151,14 +152,17 @@ def fit(
     weather: Sources,
     *,
     process: Sources | None = None,
+    bathymetry: Source | None = None,
+    secchi: float | None = None,
     until: str | date | None = None,
     model: ModelName = DEFAULT,
     **options: Any,
 ) -> Model:
     """Fit a lake to its `profiles` (long or wide) and its `weather`, and to the output of a
-    `process` model if there is one. Profiles after `until` are scored and not fitted. The
+    `process` model if there is one. A `bathymetry` is a table of depth and area, and `secchi`
+    the usual Secchi depth in m. Profiles after `until` are scored and not fitted. The
     `options` are those for reading files, such as columns={"air_temperature": "T2m"}."""
-    lake = read_lake(profiles, weather, process, Reading.of(**options))
+    lake = read_lake(profiles, weather, process, Reading.of(**options), bathymetry, secchi)
     training, later = split(lake, until_row(lake.indexes["time"], until))
     Casts.of(training).check_dates()
     whole = fitted.fit(training, Fit(model=model))
