@@ -54,7 +54,7 @@ def test_nothing_depends_on_what_comes_after_it(case, cut):
     changed = weather.map(lambda v: v.where(is_earlier, 1.3 * v) if "time" in v.dims else v)
     runs = [model.advance(model.start(w.indexes["time"][0], 3), w)[1] for w in (weather, changed)]
     assert_close(*(run.isel(time=slice(cut)) for run in runs))
-    ignores_the_weather = getattr(model, "method", "") == "pattern"
+    ignores_the_weather = getattr(model, "method", type(model).__name__) in ("pattern", "Normals")
     assert runs[0].equals(runs[1]) == ignores_the_weather
 
 

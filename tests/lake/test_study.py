@@ -84,7 +84,7 @@ def test_a_saved_model_owes_nothing_to_the_test_period_and_predicts(
 
     tables["weather"].assign(Snow=0)[:30].to_csv("weather.csv", index=False)
     tables["glm"].to_csv("glm.csv", index=False)
-    process = "" if name == "thalweg_no_glm" else "--process glm.csv"
+    process = "" if name in ("thalweg_no_glm", "normals") else "--process glm.csv"
     main(f"lake predict first weather.csv -o out.csv {process}")
     assert pd.read_csv("out.csv").dropna().shape == (30 * 12, 5)
     with pytest.raises(InputError, match="no run 2"):

@@ -37,6 +37,7 @@ MODELS = [
     Entry("lake", "pga", "PGA-LSTM", GREEN, "paper.pga"),
     Entry("lake", "thalweg", "thalweg", BLUE, "default.fit"),
     Entry("lake", "thalweg_no_glm", "thalweg without GLM", SKY, "default.fit", {"process": False}),
+    Entry("lake", "normals", "Seasonal normals", RED, "paper.normals", {"process": False}),
     # ------------------------------------------------------------------------------------------
     Entry("runoff", "thalweg", "thalweg", BLUE, "default.method"),
     Entry("runoff", "modpods", "modpods", ORANGE, "paper.modpods"),

@@ -15,8 +15,11 @@ else:
     ModelName = Literal[MODELS]
 
 
+BASELINE = "normals"
 NETWORKS = tuple(
-    m.name for m in registry.MODELS if m.study == STUDY and m.module.startswith("paper.")
+    m.name
+    for m in registry.MODELS
+    if m.study == STUDY and m.module.startswith("paper.") and m.name != BASELINE
 )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, create_model, model_validator
 
 from thalweg.core.settings import Settings
-from thalweg.lake.settings import MODELS, NETWORKS, Embedding, ModelName, Training
+from thalweg.lake.settings import BASELINE, MODELS, NETWORKS, Embedding, ModelName, Training
 from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Percent, Seed
 from thalweg.report.names import label
 
@@ -47,7 +47,7 @@ class LakeStudy(Settings):
     lakes: dict[
         Name, Annotated[PublishedLake | SyntheticLake | OwnLake, Field(discriminator="source")]
     ] = Field(min_length=1)
-    models: Distinct[ModelName] = list(MODELS)
+    models: Distinct[ModelName] = [name for name in MODELS if name != BASELINE]
     fractions: Distinct[Percent] = [10, 20, 30, 40, 50, 100]
     headline_fraction: Percent = 40
     other_runs: int = Field(3, ge=1)
