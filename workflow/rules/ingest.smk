@@ -29,7 +29,7 @@ use rule run_step as download with:
             pinned=True,
         ),
     output:
-        update("{root}data/raw/{folder,lakes|hourly|rivers/[^/]+|sewers/[^/]+}/{file}"),
+        update("{root}data/raw/{folder,lakes|lakes/[^/]+|hourly|rivers/[^/]+|sewers/[^/]+}/{file}"),
     log:
         "{root}logs/download/{folder}/{file}.log",
     resources:

@@ -40,9 +40,25 @@ FILES[HUPSEL] = Source(
     sha256="bdc35a31f608a24c6482f24167a4821daf21cc6194173e6b9c4d4fe72bd49869",
 )
 
-# Where the files of each folder in gauges.sha256 lie on GitHub.
+# Where the files of each folder in files.sha256 lie on GitHub, and one that lies apart.
 _SEWER_ANALYSIS = "mel-meng/SewerAnalysis/029f54e75d7735c99d709c37cb2946d91ad76394"
-_GAUGE_FOLDERS = {
+_FOLDERS = {
+    "lakes/langtjern": "aemon-j/LER_examples/61eadc586352783d6d8408aa4b6a8cfdb8130be8/Langtjern",
+    "lakes/sparkling": (
+        "AquaticEcoDynamics/glm-aed/e63adc49736aa671f60746f1d1e34a55d8423440"
+        "/glm-examples/Sparkling/bcs"
+    ),
+    "lakes/sparkling/Sparkling.bth": (
+        "GLEON/rLakeAnalyzer/e74974f74082111065bd9cd759527f16608b3c82/inst/extdata"
+    ),
+    "lakes/sunapee": (
+        "jacob8776/sunapee_LER_projections/dcd3a757487cbb773c93f134bedc9881d3ba185d"
+        "/LER_calibration/Data"
+    ),
+    "lakes/wainamu": (
+        "limnotrack/AEME-GLEON-Workshop-2025/dd653edc4bc652f488ebad2284b3df71930093a0"
+        "/data/LID45819_wainamu"
+    ),
     "rivers/france": "cran/airGRdatasets/ca3ea35172e3f3c080163e110a12103e04cde3cb/data",
     "rivers/hydromad": "hydromad/hydromad/759b8a7ec6cd656598cdf0958352617c28c29bd2/data",
     "sewers/cub_run": (
@@ -53,10 +69,10 @@ _GAUGE_FOLDERS = {
     "sewers/meter_2008": f"{_SEWER_ANALYSIS}/examples/dwf/data",
     "sewers/meter_2011": f"{_SEWER_ANALYSIS}/source/test/flow",
 }
-for _line in Path(__file__).with_name("gauges.sha256").read_text().splitlines():
+for _line in Path(__file__).with_name("files.sha256").read_text().splitlines():
     _sha256, _path = _line.split()
     _folder, _, _name = _path.rpartition("/")
-    _url = f"{_GITHUB}/{_GAUGE_FOLDERS[_folder]}/{_name}"
+    _url = f"{_GITHUB}/{_FOLDERS.get(_path, _FOLDERS[_folder])}/{_name}"
     FILES[_path] = Source(path=_path, url=_url, sha256=_sha256)
 
 _WYE = "rivers/hydromad/Wye.rda"
@@ -96,4 +112,34 @@ LAKE_FILES = {
         "glm": "lakes/FCR_2013_2018_GLM_output.csv",
         "profiles": "lakes/FCR_2013_2018_Observed_with_GLM_output.csv",
     },
+}
+
+# For each lake that is read as a user's is, its files, and the options that they need.
+FIELD_LAKES = {
+    "langtjern": {
+        "profiles": "LER_langtjern_wtemp_profile_1day_mean_2010-2018.csv",
+        "weather": "LER_langtjern_met_local_1hr_2013-2018.csv",
+        "bathymetry": "LER_langtjern_bathymetry.csv",
+    },
+    "sparkling": {
+        "profiles": "sparkling_lter_temp.csv",
+        "weather": "nldas_driver.csv",
+        "bathymetry": "Sparkling.bth",
+    },
+    "sunapee": {
+        "profiles": "manual_buoy_temp.csv",
+        "weather": "met_d.csv",
+        "bathymetry": "sunapee_hypso.csv",
+    },
+    "wainamu": {
+        "profiles": "observations_lake.csv",
+        "weather": "input_meteo.csv",
+        "bathymetry": "input_hypsograph.csv",
+    },
+}
+LAKE_OPTIONS = {
+    "wainamu": {"where": "var_aeme=HYD_temp", "temperature": "value", "depth": "depth_mid"}
+}
+ICE_DATES = {
+    "sparkling": "lakes/sparkling/north_temperate_lakes_lter__ice_duration_-_trout_lake_area.csv"
 }

@@ -41,6 +41,8 @@ class OwnLake(Lake, OwnFiles):
     profiles: Files
     weather: Files
     process: Files = []
+    bathymetry: Files = Field([], max_length=1)
+    secchi: float | None = Field(None, gt=0)
 
 
 class LakeStudy(Settings):

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from thalweg.datasets.sources import GAUGE_FILES, LAKE_FILES
+from thalweg.datasets.sources import FIELD_LAKES, GAUGE_FILES, LAKE_FILES, LAKE_OPTIONS
+from thalweg.files.options import Reading
 
 RAW = "{root}data/raw/"
 SYNTHETIC_LAKE = {
@@ -23,8 +24,13 @@ def lake(entry: Any) -> Ingest:
         case "synthetic":
             return Ingest("thalweg.datasets.lakes:read_synthetic", SYNTHETIC_LAKE)
         case "files":
-            files = entry.model_dump(include={"profiles", "weather", "process"})
-            return Ingest("thalweg.files.lakes:read_own", files, {"reading": entry.reading})
+            files = entry.model_dump(include={"profiles", "weather", "process", "bathymetry"})
+            settings = {"reading": entry.reading, "secchi": entry.secchi}
+            return Ingest("thalweg.files.lakes:read_own", files, settings)
+        case source if source in FIELD_LAKES:
+            files = {part: f"{RAW}lakes/{source}/{f}" for part, f in FIELD_LAKES[source].items()}
+            reading = Reading.of(**LAKE_OPTIONS.get(source, {}))
+            return Ingest("thalweg.datasets.field_lakes:read", files, {"reading": reading})
     files = {part: RAW + file for part, file in LAKE_FILES[entry.source].items()}
     return Ingest(f"thalweg.datasets.lakes:read_{entry.source}", files)
 
