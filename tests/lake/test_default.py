@@ -9,7 +9,7 @@ from lake.small import small_model
 
 from thalweg import lake
 from thalweg.lake.climate import climate_of, table_of
-from thalweg.lake.default.water_column import NAMES, Calibration
+from thalweg.lake.default.water_column import NAMES, Calibration, Site
 from thalweg.physics import column
 from thalweg.uq.prediction import predict
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
@@ -108,8 +108,9 @@ def test_the_column_stays_finite_and_liquid_for_any_parameters(ingested, seed, d
     weather = table_of(ingested, ["air_temperature", "shortwave", "longwave", "humidity", "wind"])[
         :400
     ]
+    site = Site(depth, np.empty(0), np.empty(0), np.nan, np.ones(366))
     x = np.random.default_rng(seed).uniform(-4, 4, len(NAMES))
-    profiles = Calibration(weather, climate_of(weather), depth).profiles(x)
+    profiles = Calibration(weather, climate_of(weather), site).run(x).temperature
     assert np.isfinite(profiles).all() and profiles.min() >= 0
 
 

@@ -1,7 +1,5 @@
 """Fits the default model. Everything that is chosen or calibrated is judged on held-out years."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -10,28 +8,20 @@ from thalweg.core.progress import progress
 from thalweg.core.stored import Weights
 from thalweg.lake.casts import Casts, depths_of, draw_dates, process_on
 from thalweg.lake.climate import climate_of, coldest_day, lake_year, table_of, usual_before
-from thalweg.lake.default import correction, noise, prior
+from thalweg.lake.default import correction, noise_fit, prior
 from thalweg.lake.default.correction import recent_weather
 from thalweg.lake.default.model import TRUST, Profiler, blended, first_guess
+from thalweg.lake.default.noise import Conditions
 from thalweg.lake.default.water_column import NAMES, SPIN_UP, Calibration, Site
+from thalweg.lake.samples import SAMPLES
 from thalweg.lake.settings import Fit
+from thalweg.uq.intervals import interval
+from thalweg.uq.scores import rmse
 
 NOT_WEATHER = ["ice", "snow"]  # the ice is the process model's, and the column makes its own
 SHARPNESS = 4  # a model with twice the other's error gets a sixteenth of its weight
 # The columns are fitted to the last so many days, or to as many more as have so many dates.
 CALIBRATED_DAYS, CALIBRATED_DATES = 12 * 365, 120
-
-
-class HeldOut(NamedTuple):
-    """Each cast's day as the model gives it without that cast's fold. `casts.day` counts these
-    `days`, and `temperature` and `support` are by cast and depth."""
-
-    casts: Casts
-    days: np.ndarray
-    folds: np.ndarray
-    temperature: np.ndarray
-    ice: np.ndarray
-    support: np.ndarray
 
 
 def usable(drivers: list[str]) -> list[str]:
@@ -45,24 +35,24 @@ def restore(name: str, drivers: list[str], process: bool, runs: list[Weights]) -
 def fit(training: xr.Dataset, drivers: list[str], settings: Fit) -> list[Profiler]:
     casts, runs = Casts.of(training), []
     days, counts = np.unique(casts.day, return_counts=True)
-    seed, expected = settings.training.seed, prior.learnt(NAMES, settings.leave_out)
+    seed, expected = (
+        settings.training.seed,
+        prior.learnt(NAMES + noise_fit.NAMES, settings.leave_out),
+    )
     for run in range(settings.training.runs):
         drawn = days[np.concatenate(draw_dates(counts, settings.fraction, 0, seed, run))]
-        runs.append(
-            fit_run(training, drivers, casts[np.isin(casts.day, drawn)], expected, seed + run)[0]
-        )
+        own = casts[np.isin(casts.day, drawn)]
+        runs.append(fit_run(training, drivers, own, expected, seed + run)[0])
     return runs
 
 
 def fit_run(
     training: xr.Dataset, drivers: list[str], casts: Casts, expected: prior.Prior, seed: int
-) -> tuple[Profiler, HeldOut]:
+) -> tuple[Profiler, pd.Series]:
+    """Also gives the parameters of its noise, which other lakes' prior is learnt from."""
     casts.check_dates()
-    weather, depths, (days, by_cast) = (
-        table_of(training, drivers),
-        depths_of(training),
-        casts.by_cast(),
-    )
+    weather, depths = table_of(training, drivers), depths_of(training)
+    days, by_cast = casts.by_cast()
     process = process_on(training, depths) if "process" in training else None
     climate, weather = climate_of(weather), weather.iloc[: days[-1] + 1]
     times = pd.DatetimeIndex(weather.index)
@@ -99,7 +89,13 @@ def fit_run(
     # A few years cannot tell how two models' errors combine, so each is weighted by its own alone.
     share = 1 / (1 + (by_cast.rmse(pick(other)) / by_cast.rmse(pick(physical))) ** SHARPNESS)
     ice = np.stack([run.ice for run in runs])[fold_of, days]
-    held_out = HeldOut(by_cast, days, fold_of, blended(physical, other, share * seen), ice, seen)
+    air = recent["air_temperature"].to_numpy()[days]
+    at = Conditions(days, blended(physical, other, share * seen), seen, ice, air)
+    noise, parameters = noise_fit.fit(at, depths, by_cast, expected, len(columns))
+    lower, upper = interval(pick(noise.sample(at, depths, SAMPLES, seed)))
+    held_out = pd.DataFrame(
+        {"time": times[casts.day], "depth": casts.depth, "observed": casts.temperature}
+    ).assign(temperature=pick(at.profiles), lower=lower, upper=upper)
 
     model = Profiler(
         depths=depths,
@@ -108,14 +104,15 @@ def fit_run(
         physical=corrector,
         empirical=empirical,
         empirical_share=share,
-        noise=noise.fit(held_out.temperature, days, depths, by_cast).for_few_years(len(columns)),
-        held_out_rmse=by_cast.rmse(pick(held_out.temperature)),
+        noise=noise,
+        held_out_rmse=float(rmse(pick(at.profiles), casts.temperature)),
         needs_process=process is not None,
         site=site,
         support=support,
         start_spread=calibration.start_spread(columns.mean(axis=0)),
+        held_out=held_out,
     )
-    return model, held_out
+    return model, parameters
 
 
 def site_of(training: xr.Dataset, depths: np.ndarray, support: np.ndarray) -> Site:

@@ -17,11 +17,20 @@ import xarray as xr
 from thalweg.core.durations import DAY
 from thalweg.core.model import State, following, member_scores
 from thalweg.core.stored import Weights
-from thalweg.lake.casts import process_on
+from thalweg.lake.casts import Casts, process_on
 from thalweg.lake.climate import table_of, usual_before
-from thalweg.lake.default import correction, noise
+from thalweg.lake.default import correction
 from thalweg.lake.default.correction import recent_weather
-from thalweg.lake.default.water_column import SPIN_UP, Site, WaterColumn, sun_anomaly
+from thalweg.lake.default.ice_errors import ice_samples
+from thalweg.lake.default.noise import Conditions, Noise
+from thalweg.lake.default.water_column import (
+    SPIN_UP,
+    Site,
+    WaterColumn,
+    layers,
+    parameters,
+    sun_anomaly,
+)
 from thalweg.lake.samples import SAMPLES, start_errors, with_intervals
 from thalweg.physics.column import Column, stabilise
 from thalweg.physics.density import DENSEST
@@ -46,13 +55,16 @@ class Profiler:
     physical: correction.Correction
     empirical: correction.Correction
     empirical_share: float
-    noise: noise.Noise
+    noise: Noise
     held_out_rmse: float
     needs_process: bool
     site: Site
     support: np.ndarray  # by day of the year and depth
     start_spread: float  # °C of air temperature in the spin-up, for one standard deviation
     dimming: float | None = 0.0  # None in a file of format 1; see `for_record`
+    held_out: pd.DataFrame | None = (
+        None  # each observation as predicted without its year; not saved
+    )
 
     def for_record(self, days: pd.Index) -> Self:
         """A model of format 1 centres its stand-in for sunshine on the record and its spin-up."""
@@ -103,6 +115,8 @@ class Profiler:
             {k: (("member", "time", "depth"), v, {"units": "degC"}) for k, v in parts.items()},
             {"time": table.index.to_numpy(), "depth": ("depth", self.depths, {"units": "m"})},
         )
+        air = [table["air_temperature"] for table in recent]
+        run["recent_air"] = ("member", "time"), np.array(air), {"units": "degC"}
         run["support"] = ("time", "depth"), support
         run["fold_ice"] = ("member", "fold", "time"), ice, {"units": "m"}
         run["ice"] = ("member", "time"), np.median(ice, axis=1), {"units": "m"}
@@ -110,11 +124,38 @@ class Profiler:
 
     def with_errors(self, run: xr.Dataset, samples: int, seed: int) -> xr.Dataset:
         """Every sample is stable. The days of `run` need not follow each other."""
-        central, count = run["temperature"].values[0], max(samples, SAMPLES)
-        days = ((run.indexes["time"] - run.indexes["time"][0]) // DAY).to_numpy()
+        at, count = conditions(run), max(samples, SAMPLES)
+        drawn = self.noise.sample(at, self.depths, count, seed, start_errors(run, count, seed))
+        return self._result(run, at.profiles, drawn, samples, seed)
+
+    def through(self, run: xr.Dataset, casts: Casts, samples: int, seed: int) -> xr.Dataset:
+        """As `with_errors`, but given the `casts` on the days of `run`. Those below the model's
+        depths tell nothing."""
+        casts, count = casts[casts.depth <= self.depths[-1] + 1e-6], max(samples, SAMPLES)
+        if not len(casts.day):
+            return self.with_errors(run, samples, seed)
         shifts = start_errors(run, count, seed)
-        drawn = self.noise.sample(central, days, self.depths, count, seed, shifts)
-        return with_intervals(central, drawn, run["time"], self.depths, samples)
+        central, drawn = self.noise.through(
+            conditions(run), self.depths, casts, count, seed, shifts
+        )
+        return self._result(run, central, drawn, samples, seed)
+
+    def hypsography(self) -> tuple[np.ndarray, np.ndarray]:
+        """Depths down to the bed, and the area there as a share of the surface. Without a
+        bathymetry it is the shape that the columns were fitted with."""
+        if len(self.site.area):
+            return self.site.depths, self.site.area / self.site.area[0]
+        return layers(self.site, parameters(self.columns.mean(axis=0)))
+
+    def _result(
+        self, run: xr.Dataset, central: np.ndarray, drawn: np.ndarray, samples: int, seed: int
+    ) -> xr.Dataset:
+        result = with_intervals(central, drawn, run["time"], self.depths, samples)
+        result["ice"] = "time", run["ice"].values[0], {"units": "m"}
+        if samples:
+            ice = ice_samples(run["fold_ice"].values, day_numbers(run), samples, seed)
+            result["ice_samples"] = ("sample", "time"), ice, {"units": "m"}
+        return result
 
     def _corrected(
         self, modelled: list[np.ndarray], recent: list[pd.DataFrame], process: np.ndarray | None
@@ -166,7 +207,7 @@ class Profiler:
             correction.Correction(**part("physical.")),
             correction.Correction(**part("empirical.")),
             float(arrays["empirical_share"]),
-            noise.Noise(**part("noise.")),
+            Noise.from_arrays(part("noise."), arrays["depths"]),
             float(arrays["held_out_rmse"]),
             needs_process,
             _site(part("site.")) if "support" in arrays else _plain_site(arrays["depths"]),
@@ -174,6 +215,15 @@ class Profiler:
             float(arrays.get("start_spread", USUAL_START_SPREAD)),
             float(arrays["dimming"]) if "dimming" in arrays else None,
         )
+
+
+def conditions(run: xr.Dataset) -> Conditions:
+    central, ice, air = (run[name].values[0] for name in ("temperature", "ice", "recent_air"))
+    return Conditions(day_numbers(run), central, run["support"].values, ice, air)
+
+
+def day_numbers(run: xr.Dataset) -> np.ndarray:
+    return ((run.indexes["time"] - run.indexes["time"][0]) // DAY).to_numpy()
 
 
 def blended(physical: np.ndarray, empirical: np.ndarray, share: np.ndarray) -> np.ndarray:

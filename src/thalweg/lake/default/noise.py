@@ -1,159 +1,207 @@
-"""The errors that remain, as a random field over days and depths."""
+"""The errors that remain, as a random field over days and depths.
 
-from typing import NamedTuple
+A sample stretches the profile in depth, since much of the error is a thermocline that lies too high
+or too low, and adds noise. Both have a slow part and a fast one.
+"""
+
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.linalg import block_diag
+from scipy.special import expit
 
-from thalweg.lake.casts import Casts, regrid
+from thalweg.core.stored import Weights
+from thalweg.lake.casts import Casts, bracket
 from thalweg.lake.default.correction import steepness
+from thalweg.physics import kalman
 from thalweg.physics.column import stabilise
-from thalweg.uq.intervals import LEVEL, interval
-from thalweg.uq.scores import coverage
 
-REACHES = np.geomspace(0.03, 3, 25)  # shares of the lake's depth
-MEMORIES = np.geomspace(1, 100, 25)  # days
-STRETCHES = np.linspace(-0.6, 0.6, 25)
-STRATIFIED, MIN_DEPTHS = 4.0, 4  # °C and observations, for a stretch to be told
-MAX_CASTS = 300  # enough to calibrate on
-SAMPLES = 60
+SCALE = ["constant", "depth", "depth²", "steep", "stratified", "stratified·depth", "warm"]
+SCALE += ["ice", "ice·depth", "warming", "warming·depth", "cold"]  # which format 1 lacks
+FAST = ["constant", "depth", "steep", "stratified·depth", "ice"]
+FULL_ICE = 0.05  # m
+SENSOR = 0.05  # °C
+FAST_STREAM, SENSOR_STREAM = 2, 3  # keep these random numbers apart from the others of one seed
+CHUNK = 200  # days that are worked on at once
+
+
+class Conditions(NamedTuple):
+    """What the errors depend on, on the numbered `days`. The `profiles` and their `support` are by
+    day and depth. `air` is the recent air temperature."""
+
+    days: np.ndarray
+    profiles: np.ndarray
+    support: np.ndarray
+    ice: np.ndarray
+    air: np.ndarray
+
+    def on(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(values[rows] for values in self))
+
+    def predictors(self, depths: np.ndarray) -> np.ndarray:
+        """(day, depth, predictor), in the order of `SCALE`. Air that is warmer than the water
+        marks the thaw and the weeks after it, when a few days' error in timing counts."""
+        profiles, top = self.profiles, self.profiles[:, :1]
+        depth, steep = depths / depths[-1] - 0.5, steepness(profiles, depths) / 5
+        stratified = np.sqrt(np.abs(top - profiles[:, -1:])) / 3
+        ice = np.minimum(self.ice[:, None] / FULL_ICE, 1)
+        warming = expit((self.air[:, None] - top) / 1.5)
+        cold = (1 - ice) * expit((7 - top) / 1.5)
+        terms = [1, depth, 4 * depth**2, steep, stratified, stratified * depth, profiles / 20]
+        terms += [ice, ice * depth, warming, warming * depth, cold]
+        return np.stack([np.broadcast_to(term, profiles.shape) for term in terms], axis=-1)
 
 
 class Noise(NamedTuple):
-    """log σ is `coefficients` times the `_predictors`. The correlation is Matérn 3/2 over depth
-    with the length `reach` (m), and exponential over time with `memory` (days). Before that noise
-    is added, the whole profile is stretched in depth by a factor whose logarithm has the standard
-    deviation `stretch`: much of the error is a thermocline that lies too high or too low."""
+    """log σ is `coefficients` times the predictors, and gives way to `unseen` (°C) where there is
+    no support. The logit of the fast part's share of the variance is `fast` times some of them.
+
+    Each part is known at the `knots`, with a Matérn 3/2 correlation of the length `reach` (m), and
+    an exponential one in time with `memory` (days). Between the knots, a change of 1 °C counts as
+    `warp` of the lake's depth, so a mixed layer errs as one. The logarithm of each part's stretch
+    has the standard deviation `stretch`. `nugget` is the share of σ that no other cast can tell."""
 
     coefficients: np.ndarray
     reach: np.ndarray
     memory: np.ndarray
     stretch: np.ndarray
+    knots: np.ndarray
+    fast: np.ndarray = np.empty(0)
+    warp: np.ndarray = np.zeros(())
+    nugget: np.ndarray = np.array(0.2)
+    unseen: np.ndarray = np.zeros(())
 
-    def for_few_years(self, years: int) -> "Noise":
-        """A lake's errors last a whole year, so the held-out years are a sample of that size, and
-        a new year's error has (n + 1)/(n − 1) times their variance."""
-        factor = ((years + 1) / (years - 1)) ** 0.5
-        constant = np.arange(len(self.coefficients)) == 0
-        coefficients = self.coefficients + constant * np.log(factor)
-        return self._replace(coefficients=coefficients, stretch=factor * self.stretch)
+    @classmethod
+    def from_arrays(cls, arrays: Weights, depths: np.ndarray) -> Self:
+        """Format 1 has the slow part alone, at the model's own depths."""
+        parts = {name: np.atleast_1d(arrays[name]) for name in ("reach", "memory", "stretch")}
+        return cls(**{"knots": depths} | arrays | parts)
 
     def sample(
         self,
-        central: np.ndarray,
-        days: np.ndarray,
+        at: Conditions,
         depths: np.ndarray,
         count: int,
         seed: int,
-        shifts: np.ndarray | None = None,
+        shifts: np.ndarray | int = 0,
     ) -> np.ndarray:
-        """(sample, day, depth): stable profiles around `central` on the numbered `days`.
-        `shifts` are further errors, of the same shape."""
-        correlation = _matern(depths[:, None] - depths, self.reach) + 1e-8 * np.eye(len(depths))
-        field = np.random.default_rng(seed).standard_normal((len(days), count, len(depths) + 1))
-        for day, kept in enumerate(np.exp(-np.diff(days) / self.memory), 1):
-            field[day] = kept * field[day - 1] + (1 - kept**2) ** 0.5 * field[day]
-        factors = np.exp(self.stretch * field[..., -1])
-        field = field[..., :-1] @ np.linalg.cholesky(correlation).T
-        field *= np.exp(_predictors(central, depths) @ self.coefficients)[:, None]
-        for day, profile in enumerate(central):
-            field[day] += np.interp(np.outer(factors[day], depths), depths, profile)
-        if shifts is not None:
-            field += shifts.swapaxes(0, 1)
-        return stabilise(field.reshape(-1, len(depths))).reshape(field.shape).swapaxes(0, 1)
+        """(sample, day, depth): stable profiles. `shifts` are further errors of that shape."""
+        return _stable(self._draw(at, depths, count, seed) + shifts)
+
+    def through(
+        self,
+        at: Conditions,
+        depths: np.ndarray,
+        casts: Casts,
+        count: int,
+        seed: int,
+        shifts: np.ndarray | int = 0,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The estimate and its samples, given the `casts`. Each is moved by the smoothed field of
+        its own misses, which keeps the samples' distribution right (Matheron's rule)."""
+        fields = np.concatenate([at.profiles[None], self._draw(at, depths, count, seed) + shifts])
+        shape = len(fields), len(casts.day)
+        sensor = np.random.default_rng([seed, SENSOR_STREAM]).normal(0, SENSOR, shape)
+        sensor[0], pick = 0, casts.picker(depths)
+        misses = np.ascontiguousarray((casts.temperature + sensor - pick(fields)).T)
+        observing = self.observing(at, depths, casts)
+        state = kalman.smoothed(self.process(), observing, misses, casts.day, at.days)
+        for rows in _chunks(len(at.days)):
+            fields[:, rows] += (state[rows] @ self.design(at.on(rows), depths).mT).swapaxes(0, 1)
+
+        left = casts.temperature + sensor - pick(fields)
+        for cast in np.split(np.arange(len(casts.day)), np.flatnonzero(np.diff(casts.day)) + 1):
+            fields[:, casts.day[cast[0]]] += left[:, cast] @ _spreading(casts.depth[cast], depths)
+        stable = _stable(fields)
+        return stable[0], stable[1:]
+
+    def process(self) -> kalman.Process:
+        """For each part, the noise at the knots and then the stretch, all of variance 1."""
+        blocks = [block_diag(self._correlation(reach), 1) for reach in self.reach]
+        return kalman.Process(block_diag(*blocks), np.repeat(self.memory, len(self.knots) + 1))
+
+    def observing(self, at: Conditions, depths: np.ndarray, casts: Casts) -> kalman.Observing:
+        days, by_cast = casts.by_cast()
+        seen, pick = at.on(days), by_cast.picker(depths)
+        loads = self.loads(*(pick(field) for field in features(seen, depths)), depths[-1])
+        gaps = np.diff(at.days[casts.day], prepend=at.days[casts.day[0]]).astype(float)
+        return kalman.Observing(gaps, loads[0], (self.nugget * loads[1]) ** 2 + SENSOR**2)
+
+    def design(self, at: Conditions, depths: np.ndarray) -> np.ndarray:
+        """(day, depth, element): °C for each element of the `process`."""
+        return self.loads(*features(at, depths), depths[-1])[0]
+
+    def loads(
+        self,
+        predictors: np.ndarray,
+        support: np.ndarray,
+        place: np.ndarray,
+        slope: np.ndarray,
+        bed: float,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The design and σ, at any points, from their `features`."""
+        fitted = np.exp(np.tensordot(self.coefficients, predictors[: len(self.coefficients)], 1))
+        sigma = np.sqrt(support * fitted**2 + (1 - support) * self.unseen**2)
+        shares = [1.0]
+        if len(self.fast):
+            fast = expit(np.tensordot(self.fast, predictors[[SCALE.index(n) for n in FAST]], 1))
+            shares = [1 - fast, fast]
+        depth, passed, total = place
+        warped = (depth + bed * self.warp * passed) / (1 + self.warp * total)
+        upper, onward = (values[..., None] for values in bracket(self.knots, warped))
+        design = np.zeros((*sigma.shape, len(shares), len(self.knots) + 1))
+        for part, (share, stretch) in enumerate(zip(shares, self.stretch, strict=True)):
+            size = (sigma * np.sqrt(share))[..., None]
+            np.put_along_axis(design[..., part, :], upper, size * (1 - onward), -1)
+            np.put_along_axis(design[..., part, :], upper + 1, size * onward, -1)
+            design[..., part, -1] = stretch * slope
+        return design.reshape(*sigma.shape, -1), sigma
+
+    def _draw(self, at: Conditions, depths: np.ndarray, count: int, seed: int) -> np.ndarray:
+        process, size = self.process(), len(self.knots) + 1
+        streams = [np.random.default_rng(s) for s in (seed, [seed, FAST_STREAM])[: len(self.reach)]]
+        root, is_stretch = np.linalg.cholesky(process.covariance), slice(size - 1, None, size)
+        kept = np.exp(-np.diff(at.days, prepend=-np.inf)[:, None] / process.memory)
+        fields, last = np.empty((count, *at.profiles.shape)), np.zeros(1)
+        for rows in _chunks(len(at.days)):
+            shape = len(kept[rows]), count, size
+            state = (
+                np.concatenate([rng.standard_normal(shape) for rng in streams], axis=-1) @ root.T
+            )
+            for day, share in enumerate(kept[rows]):
+                last = state[day] = share * last + np.sqrt(1 - share**2) * state[day]
+            factors = np.exp(state[..., is_stretch] @ self.stretch)
+            state[..., is_stretch] = 0  # it is applied exactly, and not through its slope
+            drawn = state @ self.design(at.on(rows), depths).mT
+            for day, profile in enumerate(at.profiles[rows]):
+                drawn[day] += np.interp(np.outer(factors[day], depths), depths, profile)
+            fields[:, rows] = drawn.swapaxes(0, 1)
+        return fields
+
+    def _correlation(self, reach: float) -> np.ndarray:
+        scaled = 3**0.5 * np.abs(self.knots[:, None] - self.knots) / reach
+        return (1 + scaled) * np.exp(-scaled) + 1e-8 * np.eye(len(self.knots))
 
 
-def fit(held_out: np.ndarray, days: np.ndarray, depths: np.ndarray, casts: Casts) -> Noise:
-    """From profiles (cast, depth) predicted without their own year, on the numbered `days`.
-    `casts.day` counts these profiles."""
-    pick = casts.picker(depths)
-    errors, stretch = _unstretched(held_out, depths, casts)
-    x = pick(np.moveaxis(_predictors(held_out, depths), -1, 0)).T
-    coefficients = _fit_scale(x, errors, casts.weight)
-    z = errors / np.exp(x @ coefficients)
-    z /= np.sqrt(np.average(z**2, weights=casts.weight))
-    noise = Noise(
-        coefficients, _fit_reach(z, casts, depths[-1]), _fit_memory(z, casts, days), stretch
-    )
-    return _calibrated(noise, held_out, days, depths, casts)
+def features(at: Conditions, depths: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each ends in (day, depth): the predictors; the support; the depth, with the °C that the
+    profile changes down to there and down to the bed; and the °C that a stretch brings."""
+    passed = np.abs(np.diff(at.profiles, prepend=at.profiles[:, :1])).cumsum(axis=1)
+    place = np.stack(np.broadcast_arrays(depths, passed, passed[:, -1:]))
+    slope = depths * np.gradient(at.profiles, depths, axis=1)
+    return np.moveaxis(at.predictors(depths), -1, 0), at.support, place, slope
 
 
-def _unstretched(
-    held_out: np.ndarray, depths: np.ndarray, casts: Casts
-) -> tuple[np.ndarray, np.ndarray]:
-    """The errors left by each stratified cast's best stretch, and the size of those stretches."""
-    tried = np.stack([regrid(held_out, depths, depths * np.exp(s)) for s in STRETCHES])
-    errors = casts.temperature - casts.picker(depths)(tried)
-    # The variance, because a cast that is too warm throughout is not stretched.
-    means = np.stack([np.bincount(casts.day, casts.weight * e) for e in errors])
-    squares = np.stack([np.bincount(casts.day, casts.weight * e**2) for e in errors])
-    stratified = (np.ptp(held_out, axis=1) > STRATIFIED) & (np.bincount(casts.day) >= MIN_DEPTHS)
-    best = np.where(stratified, (squares - means**2).argmin(axis=0), len(STRETCHES) // 2)
-    size = np.sqrt(np.mean(STRETCHES[best[stratified]] ** 2)) if stratified.any() else 0
-    return errors[best[casts.day], np.arange(len(casts.day))], np.array(size)
+def _spreading(observed: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """(observation, depth): linear between the observed depths, and fading beyond them."""
+    beyond = np.maximum(observed[0] - depths, depths - observed[-1]).clip(0)
+    weights = np.stack([np.interp(depths, observed, one) for one in np.eye(len(observed))])
+    return weights * np.exp(-((10 * beyond / depths[-1]) ** 2))
 
 
-def _predictors(profiles: np.ndarray, depths: np.ndarray) -> np.ndarray:
-    """(day, depth, predictor). Errors are large where a small shift of the thermocline matters."""
-    relative, steep = depths / depths[-1] - 0.5, steepness(profiles, depths) / 5
-    stratified = np.sqrt(np.abs(profiles[:, :1] - profiles[:, -1:])) / 3
-    terms = [1, relative, 4 * relative**2, steep, stratified, stratified * relative, profiles / 20]
-    return np.stack([np.broadcast_to(term, profiles.shape) for term in terms], axis=-1)
+def _stable(fields: np.ndarray) -> np.ndarray:
+    return stabilise(fields.reshape(-1, fields.shape[-1])).reshape(fields.shape)
 
 
-def _fit_scale(x: np.ndarray, errors: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """By the Laplace likelihood, with a mild prior of zero for all but the constant."""
-    prior = 3.0 * (np.arange(x.shape[1]) > 0)
-
-    def cost(c: np.ndarray) -> tuple[float, np.ndarray]:
-        ratio = (np.abs(errors) + 0.02) * np.exp(-x @ c)
-        return weight @ (x @ c + ratio) + prior @ c**2 / 2, (weight * (1 - ratio)) @ x + prior * c
-
-    return minimize(cost, np.zeros(x.shape[1]), jac=True).x
-
-
-def _fit_reach(z: np.ndarray, casts: Casts, depth: float) -> np.ndarray:
-    """The length whose correlation best matches the products of errors within a cast."""
-    first, second = _pairs(casts.day, 0, [1, 2, 4, 8, 16])
-    distance = casts.depth[second] - casts.depth[first]
-    misfit = [np.square(z[first] * z[second] - _matern(distance, r * depth)).sum() for r in REACHES]
-    return np.array(REACHES[np.argmin(misfit)] * depth)
-
-
-def _fit_memory(z: np.ndarray, casts: Casts, days: np.ndarray) -> np.ndarray:
-    """The same for the mean errors of casts that follow each other."""
-    means = np.bincount(casts.day, z * casts.weight)
-    means = means / (np.sqrt(np.mean(means**2)) + 1e-12)
-    first, second = _pairs(days, 120, [1, 2, 4, 8, 16])
-    gap = days[second] - days[first]
-    misfit = [np.square(means[first] * means[second] - np.exp(-gap / m)).sum() for m in MEMORIES]
-    return np.array(MEMORIES[np.argmin(misfit)])
-
-
-def _calibrated(
-    noise: Noise, held_out: np.ndarray, days: np.ndarray, depths: np.ndarray, casts: Casts
-) -> Noise:
-    """Scaled until the samples, after they are made stable, cover the held-out observations."""
-    every = len(days) // MAX_CASTS + 1
-    some = casts[casts.day % every == 0]
-    pick = Casts(some.day // every, some.depth, some.temperature).picker(depths)
-    constant, low, high = np.arange(len(noise.coefficients)) == 0, -1.0, 2.0
-    for _ in range(8):
-        scaled = noise._replace(coefficients=noise.coefficients + constant * (low + high) / 2)
-        bounds = interval(pick(scaled.sample(held_out[::every], days[::every], depths, SAMPLES, 0)))
-        enough = coverage(bounds[0], bounds[1], some.temperature) >= LEVEL
-        low, high = (low, (low + high) / 2) if enough else ((low + high) / 2, high)
-    return scaled
-
-
-def _pairs(times: np.ndarray, apart: int, offsets: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Indices that differ by one of the `offsets`, and whose times by at most `apart`."""
-    first = [np.flatnonzero(times[k:] - times[:-k] <= apart) for k in offsets]
-    return np.concatenate(first), np.concatenate(
-        [i + k for i, k in zip(first, offsets, strict=True)]
-    )
-
-
-def _matern(distance: np.ndarray, length: np.ndarray | float) -> np.ndarray:
-    scaled = 3**0.5 * np.abs(distance) / length
-    return (1 + scaled) * np.exp(-scaled)
+def _chunks(days: int) -> list[slice]:
+    return [slice(first, first + CHUNK) for first in range(0, days, CHUNK)]

@@ -142,15 +142,9 @@ class WaterColumn:
 
     def run(self, x: np.ndarray, start: Column | None = None) -> Simulated:
         """A spin-up has no `start`: its water begins at the mean air temperature."""
-        p, site = parameters(x), self.site
-        depth = site.deepest
-        if not len(site.area):
-            depth += p["below"] * max(BELOW * depth, LEAST_DEPTH - depth)
-        edges = depth * np.linspace(0, 1, LAYERS + 1) ** THICKENING
-        if len(site.area):
-            area = np.maximum(np.interp(edges, site.depths, site.area) / site.area[0], LEAST_AREA)
-        else:
-            area = (1 - edges / (APEX * depth)) ** p["taper"]
+        p = parameters(x)
+        edges, area = layers(self.site, p)
+        depth = edges[-1]
         basin = Basin(
             edges=edges,
             area=area,
@@ -240,7 +234,7 @@ class Calibration:
 
     def fit(self, casts: Casts, prior: Prior) -> np.ndarray:
         """Least squares on the observations, each date counting the same, from the prior's mean."""
-        mean, spread = prior.mean.copy(), prior.spread.copy()
+        mean, spread = prior.mean[NAMES], prior.spread[NAMES]
         if not np.isnan(self.site.secchi):
             mean["clarity"], spread["clarity"] = 0, SECCHI_SPREAD
         # From the prior's standard deviations of the parameters that act, to textbook spreads.
@@ -270,6 +264,16 @@ def parameters(x: np.ndarray) -> Mapping[str, float]:
         name: spread * score if name in SIGNED else usual * math.exp(spread * score)
         for (name, (usual, spread)), score in zip(PARAMETERS.items(), x.tolist(), strict=False)
     }
+
+
+def layers(site: Site, p: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Their edges, and the area there as a share of the surface."""
+    shares, depth = np.linspace(0, 1, LAYERS + 1) ** THICKENING, site.deepest
+    if len(site.area):
+        area = np.interp(depth * shares, site.depths, site.area) / site.area[0]
+        return depth * shares, np.maximum(area, LEAST_AREA)
+    depth += p["below"] * max(BELOW * depth, LEAST_DEPTH - depth)
+    return depth * shares, (1 - shares / APEX) ** p["taper"]
 
 
 def sun_anomaly(climate: pd.DataFrame, day_of_year: np.ndarray) -> np.ndarray:
