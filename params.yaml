@@ -6,15 +6,49 @@ preset: null                    # or large, for a GPU
 lake:
   lakes:
     mendota:
-      source: mendota           # mendota, fcr or synthetic
+      source: mendota           # see docs/data.md for the others
       test_from: "2013-04-08"   # first day of the test period; DVC needs dates in quotes
       example_date: "2013-10-15" # the profile in the figures; default: the most stratified
+      checks: [filling, thermocline]  # further tests of the default; see docs/lake.md
     fcr:
       source: fcr
       test_from: "2017-01-01"
+      checks: [thermocline]
       training:                 # replaces these keys of lake.training for this lake
         input_dropout: 0.4
         readout_weight: 3.0
+    langtjern:
+      source: langtjern
+      test_from: "2016-09-01"
+      models: [thalweg, normals]  # these four keys replace the study's
+      fractions: [100]
+      headline_fraction: 100
+      training: {runs: 1}
+      checks: [summer_only, filling, thermocline]
+    sparkling:
+      source: sparkling
+      test_from: "2006-01-01"
+      models: [thalweg, normals]
+      fractions: [100]
+      headline_fraction: 100
+      training: {runs: 1}
+      checks: [summer_only, ice, thermocline]
+    sunapee:
+      source: sunapee
+      test_from: "2013-01-01"
+      models: [thalweg, normals]
+      fractions: [100]
+      headline_fraction: 100
+      training: {runs: 1}
+      checks: [thermocline]
+    wainamu:
+      source: wainamu
+      test_from: "2017-08-01"
+      models: [thalweg, normals]
+      fractions: [100]
+      headline_fraction: 100
+      training: {runs: 1}
+      checks: [thermocline]
   models: [lstm, pgl, pga, thalweg, thalweg_no_glm]
   fractions: [10, 20, 30, 40, 50, 100]  # % of the training observations, drawn by whole dates
   headline_fraction: 40         # % behind the tables and the metrics file

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thalweg.core.errors import InputError
+from thalweg.datasets.field_lakes import ice_dates
 from thalweg.datasets.lakes import read_fcr, read_mendota
+from thalweg.datasets.sources import FIELD_LAKES, FILES, ICE_DATES
 from thalweg.datasets.synthetic_lake import generate
 from thalweg.physics.column import stabilise
 from thalweg.physics.density import density_anomaly
@@ -76,3 +78,20 @@ def test_falling_creek_has_its_rain_in_mm(tmp_path):
 def test_a_gap_in_the_weather_is_named(tmp_path):
     with pytest.raises(InputError, match="Rain on 2010-06-02"):
         read_fcr(**write_fcr(tmp_path, rain=[0, np.nan, 0]))
+
+
+def test_ice_dates_are_the_first_days_with_and_without_ice(tmp_path):
+    (file := tmp_path / "ice.csv").write_text(
+        "year,datelastice,datefirstopen,datefirstice\n"
+        "1981,,,1981-12-11\n"
+        "1982,1982-05-03,1982-05-04,\n"
+    )
+    dates = ice_dates(file).set_index("event")["time"].astype(str)
+    assert dates.to_dict() == {"ice_on": "1981-12-11", "ice_off": "1982-05-04"}
+
+
+def test_every_file_of_a_public_lake_has_a_checksum():
+    files = [f"lakes/{lake}/{f}" for lake, parts in FIELD_LAKES.items() for f in parts.values()]
+    assert {*files, *ICE_DATES.values()} == {
+        f for f in FILES if f.count("/") == 2 and "lakes/" in f
+    }

@@ -15,8 +15,9 @@ from thalweg.core.errors import InputError
 from thalweg.files.lakes import read_own
 from thalweg.files.options import Reading
 from thalweg.lake import api, fitted
+from thalweg.lake.casts import Casts
 from thalweg.lake.settings import MODELS, NETWORKS, Fit, Training
-from thalweg.lake.study import claims, fitting, sampling
+from thalweg.lake.study import checks, claims, fitting, sampling
 from thalweg.lake.study.scores import score
 from thalweg.lake.study.tables import tables as make_tables
 from thalweg.pipeline.lake_parameters import LakeStudy
@@ -106,6 +107,7 @@ def made_up(**changes):
     }
     given = metrics | {"calibration": [0.3, 0.4, 0.6], "example": [12, 13, 10.5]} | changes
     others = ["inconsistency", "inconsistency_strict", "inconsistency_sample_strict", "coverage"]
+    others += ["rmse_pooled", "coverage_worst_season"]
     by_metric = {k: given.get(k, np.zeros((3, 2))) for k in [*metrics, *others, "crps"]}
     return xr.Dataset(
         {
@@ -116,9 +118,11 @@ def made_up(**changes):
                 ("run", "depth", "model", "sample"),
                 [[np.add.outer(given["example"], [-0.5, 0.5])]],
             ),
+            "breakdown": (("model", "part", "measure"), np.ones((3, 1, 1))),
             "example_observed": ("depth", [10.0]),
         },
-        {"model": claims.MODELS, "fraction": [10, 40], "metric": list(by_metric), "level": [0.5]},
+        {"model": claims.MODELS, "fraction": [10, 40], "metric": list(by_metric), "level": [0.5]}
+        | {"part": ["All"], "measure": ["rmse"]},
         NAMES | {"headline_fraction": 40},
     ).transpose("model", "fraction", "run", ...)
 
@@ -171,3 +175,91 @@ def test_titles_and_published_figures_follow_the_source(name, entry, title, publ
     assert made["overview"][["Data", "Published"]].to_numpy().tolist() == [[title, published]]
     assert set(made["headline"]["Lake"]) == set(made["claims"]["Lake"]) == {title}
     assert ("published" in set(made["headline"]["Source"])) == bool(published)
+
+
+def test_a_lake_may_have_its_own_models_and_fractions():
+    own = {"models": ["thalweg", "normals"], "fractions": [100], "headline_fraction": 100}
+    entries = {
+        "paper": {"source": "synthetic"},
+        "field": {"source": "sparkling", "checks": ["ice"], **own},
+    }
+    study = LakeStudy(lakes={k: v | {"test_from": "2006-01-01"} for k, v in entries.items()})
+    assert study.sweep("field") == [("thalweg", 100), ("normals", 100)]
+    assert len(study.sweep("paper")) == 5 * 6
+    assert (study.lakes_with("normals"), study.paper_lakes()) == (["field"], ["paper"])
+    assert [study.left_out(name) for name in entries] == [None, "sparkling"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"fractions": [100]}, "headline_fraction 40 is not among fractions"),
+        ({"checks": ["ice"]}, "ice dates are known for sparkling"),
+        ({"checks": ["filling"], "models": ["pga"]}, "need thalweg"),
+    ],
+)
+def test_a_lake_entry_that_cannot_run_is_refused(entry, cause):
+    with pytest.raises(ValueError, match=cause):
+        LakeStudy(lakes={"a": {"source": "fcr", "test_from": "2017-01-01", **entry}})
+
+
+def test_normals_find_a_seasonal_cycle_and_its_scatter_and_are_scored_by_season(tmp_path):
+    """A cold spell in the last spring shows in that season alone."""
+    days = pd.date_range("1994-01-01", "2002-12-31", unit="ns")
+    time, depth = days.repeat(5), np.tile(np.arange(5.0), len(days))
+    usual = 15 - depth - 5 * np.cos(2 * np.pi * time.day_of_year / 365)
+    scatter = np.random.default_rng(0).normal(0, 0.5, len(time))
+    spell = 5 * ((time >= "2002-04-01") & (time < "2002-04-24"))
+    data = xr.Dataset(
+        {
+            "air_temperature": ("time", usual[::5]),
+            "observed": ("observation", usual + scatter - spell),
+        },
+        {
+            "time": days,
+            "observed_time": ("observation", time),
+            "observed_depth": ("observation", depth),
+        },
+    )
+    saved = train(data, "normals", tmp_path / "model")
+    summary = sampling.sample(data, saved, TEST_FROM, 100, 0, None)
+    scored = score(data, [summary], [("normals", 100)], TEST_FROM, NAMES, 100)
+    made = make_tables([scored])
+    summer = scored["breakdown"].sel(model="normals", part="Jun–Aug").to_series()
+    assert summer.tolist() == pytest.approx([92 * 5, 0.5, 0.95], abs=0.05)
+    worst = made["metrics"]["tarn"]["normals"]["coverage_worst_season"]
+    assert worst == pytest.approx(0.95 * (1 - 23 / 92), abs=0.04)
+    assert made["overview"]["Score"].item().startswith("Pooled")
+
+
+def test_given_casts_lie_a_fortnight_apart_and_are_joined_by_lines():
+    days = np.array([0, 7, 13, 14, 20, 40, 50, 54, 60])
+    is_given = checks.fortnightly(days)
+    assert days[is_given].tolist() == [0, 14, 40, 54]
+    row, depth = np.arange(len(days)).repeat(2), np.tile([0.0, 2.0], len(days))
+    casts = Casts(row, depth, days[row] - depth)
+    linear = checks.interpolated(casts[is_given[row]], casts[~is_given[row]], days)
+    assert linear == pytest.approx([7, 5, 13, 11, 20, 18, 50, 48, 54, 52])
+
+
+def test_a_fit_to_summers_owes_nothing_to_the_other_months(ingested, tmp_path):
+    is_summer = ingested["observed_time"].dt.month.isin([6, 7, 8, 9])
+    changed = ingested.assign(observed=ingested["observed"].where(is_summer, 9.0))
+    for name, data in {"first": ingested, "second": changed}.items():
+        fit = ("normals", 100, BRIEF["training"], tmp_path / name)
+        fitting.train(data, TEST_FROM, *fit, summer_only=True)
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+def test_the_further_checks_score_what_they_should(ingested, tmp_path):
+    saved, test = (
+        train(ingested, "thalweg", tmp_path / "model"),
+        fitting.periods(ingested, TEST_FROM)[1],
+    )
+    given = ingested, saved, TEST_FROM, 50
+    months = ingested.indexes["time"].month[test.day]
+    assert checks.summer_only(*given)["thalweg"]["count"] == ((months < 6) | (months > 9)).sum()
+    filled = checks.filling(*given)
+    assert filled["thalweg"]["count"] == filled["linear"]["count"] < len(test.day)
+    assert filled["thalweg"]["rmse_pooled"] < filled["linear"]["rmse_pooled"]
+    assert checks.thermocline(*given)["thalweg"]["coverage"] > 0.7

@@ -1,17 +1,21 @@
-from itertools import product
-
+from thalweg.datasets.sources import ICE_DATES
 from thalweg.lake import settings as lake_settings
+from thalweg.pipeline import sources
 
 PREPARED_LAKE = "{root}data/prepared/lake/{lake}.safetensors"
 LAKE_MODEL = "{root}results/models/lake/{lake}/{model}_{fraction}.safetensors"
 LAKE_SAMPLES = "{root}results/samples/lake/{lake}/{model}_{fraction}.nc"
 LAKE_SCORES = "{root}results/samples/lake/{lake}/scores.nc"
 LAKE_SECTION = "{root}results/samples/lake/{lake}/section.nc"
+LAKE_SUMMER_MODEL = "{root}results/models/lake/{lake}/summer_only.safetensors"
+LAKE_CHECK = "{root}results/samples/lake/{lake}/{check}.json"
 LAKE_NETWORKS = "|".join(lake_settings.NETWORKS)
 LAKE_DEFAULTS = "|".join(m for m in lake_settings.MODELS if m not in lake_settings.NETWORKS)
 
-lake_sweep = lambda p: list(product(p.lake.models, sorted(p.lake.fractions)))
-lake_scores = lambda p, w: {"lakes": expand(LAKE_SCORES, root=w.root, lake=p.lake.lakes)}
+lake_headline = lambda p, w: p.lake.setting(w.lake, "headline_fraction")
+lake_default = lambda p, w: LAKE_MODEL.format(model="thalweg", fraction=lake_headline(p, w), **w)
+lake_files = lambda file, w, lakes: {"lakes": expand(file, root=w.root, lake=lakes)}
+lake_ice_dates = lambda p, w: {"dates": sources.RAW + ICE_DATES[p.lake.lakes[w.lake].source]}
 lake_split = lambda p, w: {"test_from": p.lake.lakes[w.lake].test_from}
 lake_fit = lambda p, w: {
     **lake_split(p, w),
@@ -93,6 +97,7 @@ use rule run_step as lake_train_default with:
             settings=lambda p, w: {
                 **lake_fit(p, w),
                 "settings": p.lake.default_training(w.lake, int(w.fraction)),
+                "leave_out": p.lake.left_out(w.lake),
             },
         ),
     output:
@@ -126,10 +131,7 @@ use rule run_step as lake_section with:
     input:
         step(
             "thalweg.lake.study.sampling:section",
-            reads=lambda p, w: {
-                "lake": INGESTED_LAKE,
-                "saved": LAKE_MODEL.format(model="thalweg", fraction=p.lake.headline_fraction, **w),
-            },
+            reads=lambda p, w: {"lake": INGESTED_LAKE, "saved": lake_default(p, w)},
             settings=lambda p, w: {
                 **lake_split(p, w),
                 "samples": p.lake.samples,
@@ -144,6 +146,49 @@ use rule run_step as lake_section with:
         **needs(mb=1000, minutes=5),
 
 
+use rule run_step as lake_train_summer with:
+    input:
+        step(
+            "thalweg.lake.study.fitting:train",
+            reads={"lake": INGESTED_LAKE},
+            settings=lambda p, w: {
+                **lake_split(p, w),
+                "model": "thalweg",
+                "fraction": 100,
+                "settings": {"runs": 1, "seed": p.lake.training_of(w.lake).seed},
+                "leave_out": p.lake.left_out(w.lake),
+                "summer_only": True,
+            },
+        ),
+    output:
+        update(LAKE_SUMMER_MODEL),
+    log:
+        "{root}logs/lake/train/{lake}/summer_only.log",
+    resources:
+        **needs(mb=1000, minutes=5),
+
+
+use rule run_step as lake_check with:
+    input:
+        step(
+            lambda p, w: f"thalweg.lake.study.checks:{w.check}",
+            reads=lambda p, w: {
+                "lake": INGESTED_LAKE,
+                "saved": LAKE_SUMMER_MODEL if w.check == "summer_only" else lake_default(p, w),
+                **(lake_ice_dates(p, w) if w.check == "ice" else {}),
+            },
+            settings=lambda p, w: {**lake_split(p, w), "samples": p.lake.samples},
+        ),
+    output:
+        update(LAKE_CHECK),
+    log:
+        "{root}logs/lake/check/{lake}/{check}.log",
+    resources:
+        **needs(mb=3000, minutes=5),
+    wildcard_constraints:
+        check=r"[a-z_]+",
+
+
 use rule run_step as lake_score with:
     input:
         step(
@@ -152,14 +197,14 @@ use rule run_step as lake_score with:
                 "lake": INGESTED_LAKE,
                 "summaries": [
                     LAKE_SAMPLES.format(model=model, fraction=fraction, **w)
-                    for model, fraction in lake_sweep(p)
+                    for model, fraction in p.lake.sweep(w.lake)
                 ],
             },
             settings=lambda p, w: {
                 **lake_split(p, w),
-                "labels": lake_sweep(p),
+                "labels": p.lake.sweep(w.lake),
                 "names": p.lake.names_of(w.lake),
-                "headline_fraction": p.lake.headline_fraction,
+                "headline_fraction": lake_headline(p, w),
             },
         ),
     output:
@@ -172,9 +217,19 @@ use rule run_step as lake_score with:
 
 use rule run_step as lake_tables with:
     input:
-        step("thalweg.lake.study.tables:tables", reads=lake_scores),
+        step(
+            "thalweg.lake.study.tables:tables",
+            reads=lambda p, w: {
+                **lake_files(LAKE_SCORES, w, p.lake.lakes),
+                "checks": [
+                    LAKE_CHECK.format(lake=lake, check=check, **w)
+                    for lake, check in p.lake.checked()
+                ],
+            },
+            settings=lambda p, w: {"checked": p.lake.checked()},
+        ),
     output:
-        **tables("lake", "headline", "claims"),
+        **tables("lake", "headline", "claims", "breakdown", "checks"),
         **tables("lake", "runs", "overview", "calibration", formats=["csv"]),
         metrics=update("{root}results/metrics/lake.json"),
     log:
@@ -185,7 +240,10 @@ use rule run_step as lake_tables with:
 
 use rule run_step as lake_figures with:
     input:
-        step("thalweg.lake.study.figures:figures", reads=lake_scores),
+        step(
+            "thalweg.lake.study.figures:figures",
+            reads=lambda p, w: lake_files(LAKE_SCORES, w, p.lake.paper_lakes()),
+        ),
     output:
         **figures("lake", "density", "fractions", "profiles", "calibration"),
     log:
@@ -198,7 +256,7 @@ use rule run_step as lake_stratification with:
     input:
         step(
             "thalweg.lake.study.figures:sections",
-            reads=lambda p, w: {"lakes": expand(LAKE_SECTION, root=w.root, lake=p.lake.lakes)},
+            reads=lambda p, w: lake_files(LAKE_SECTION, w, p.lake.lakes_with("thalweg")),
         ),
     output:
         **tables("lake", "seasons"),
@@ -212,6 +270,6 @@ use rule run_step as lake_stratification with:
 lake_results = lambda root: expand(
     rules.lake_tables.output
     + rules.lake_figures.output
-    + rules.lake_stratification.output * ("thalweg" in PARAMETERS[root].lake.models),
+    + rules.lake_stratification.output * bool(PARAMETERS[root].lake.lakes_with("thalweg")),
     root=root,
 )

@@ -1,10 +1,13 @@
 """The `lake` section of `params.yaml`."""
 
+from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, create_model, model_validator
 
+from thalweg.core.registry import DEFAULT
 from thalweg.core.settings import Settings
+from thalweg.datasets.sources import ICE_DATES
 from thalweg.lake.settings import BASELINE, MODELS, NETWORKS, Embedding, ModelName, Training
 from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Percent, Seed
 from thalweg.report.names import label
@@ -14,10 +17,19 @@ _weights: dict[str, Any] = {name: (float, Field(1.0, ge=0)) for name in NETWORKS
 PhysicsWeights: Any = create_model("PhysicsWeights", __base__=Settings, **_weights)
 
 
+Check = Literal["summer_only", "filling", "thermocline", "ice"]
+
+
 class Lake(Settings):
+    """`models`, `fractions` and `headline_fraction` replace the study's."""
+
     test_from: Day
     example_date: Day | None = None
+    models: Distinct[ModelName] | None = None
+    fractions: Distinct[Percent] | None = None
+    headline_fraction: Percent | None = None
     training: Training = Training()
+    checks: list[Check] = []
 
     @model_validator(mode="after")
     def _example_is_a_test_date(self) -> Self:
@@ -27,7 +39,7 @@ class Lake(Settings):
 
 
 class PublishedLake(Lake):
-    source: Literal["mendota", "fcr"]
+    source: Literal["mendota", "fcr", "langtjern", "sparkling", "sunapee", "wainamu"]
 
 
 class SyntheticLake(Lake):
@@ -60,9 +72,45 @@ class LakeStudy(Settings):
 
     @model_validator(mode="after")
     def _headline_is_trained(self) -> Self:
-        if self.headline_fraction not in self.fractions:
-            raise ValueError(f"headline_fraction {self.headline_fraction} is not among fractions")
+        for lake in self.lakes:
+            if (headline := self.setting(lake, "headline_fraction")) not in self.setting(
+                lake, "fractions"
+            ):
+                raise ValueError(f"headline_fraction {headline} is not among fractions, for {lake}")
         return self
+
+    @model_validator(mode="after")
+    def _checks_can_run(self) -> Self:
+        for lake, check in self.checked():
+            if lake not in self.lakes_with(DEFAULT):
+                raise ValueError(f"the checks of {lake} need {DEFAULT} among its models")
+            if check == "ice" and self.lakes[lake].source not in ICE_DATES:
+                raise ValueError(f"ice dates are known for {', '.join(ICE_DATES)}, not for {lake}")
+        return self
+
+    def setting(self, lake: str, key: str) -> Any:
+        """The lake's own, or else the study's."""
+        return getattr(self.lakes[lake], key) or getattr(self, key)
+
+    def sweep(self, lake: str) -> list[tuple[str, int]]:
+        return list(product(self.setting(lake, "models"), sorted(self.setting(lake, "fractions"))))
+
+    def lakes_with(self, model: str) -> list[str]:
+        return [lake for lake in self.lakes if model in self.setting(lake, "models")]
+
+    def paper_lakes(self) -> list[str]:
+        """Those in the paper's figures: all that have the study's models, or else all."""
+        return [name for name, lake in self.lakes.items() if not lake.models] or list(self.lakes)
+
+    def checked(self) -> list[tuple[str, str]]:
+        return [
+            (name, check) for name, lake in self.lakes.items() for check in sorted({*lake.checks})
+        ]
+
+    def left_out(self, lake: str) -> str | None:
+        """No public lake is scored with a prior that was learnt from it."""
+        entry = self.lakes[lake]
+        return entry.source if isinstance(entry, PublishedLake) else None
 
     def names_of(self, lake: str) -> dict[str, str]:
         """A public lake has its title only under its own name, and no other lake has it."""
@@ -72,7 +120,7 @@ class LakeStudy(Settings):
     def default_training(self, lake: str, fraction: int) -> Training:
         """Only what the default model reads, so that the networks' settings do not refit it."""
         own = self.training_of(lake)
-        headline = fraction == self.headline_fraction
+        headline = fraction == self.setting(lake, "headline_fraction")
         return Training(
             runs=own.runs if headline else min(self.other_runs, own.runs), seed=own.seed
         )

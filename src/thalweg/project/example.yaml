@@ -11,8 +11,10 @@ preset: null                    # or large, for a GPU
 #       profiles: own/profiles.csv        # time, depth, temperature
 #       weather: own/weather.csv          # time, air_temperature, and what else you have
 #       test_from: "2002-07-01"           # first day of the test period
+#       # bathymetry: own/bathymetry.csv  # depth, area
+#       # secchi: 2.5                     # m
 #     # mendota: {source: mendota, test_from: "2013-04-08"}  # public data, downloaded for you
-#   models: [thalweg]                     # and the paper's: lstm, pgl, pga
+#   models: [thalweg]                     # and normals, or the paper's: lstm, pgl, pga
 #   fractions: [100]                      # % of the training observations
 #   headline_fraction: 100
 #   samples: 100                          # per run

@@ -1,7 +1,7 @@
 """The baseline `normals`: the usual temperature of each day of the year and depth.
 
-It is a mean of the casts, weighted by how near they lie in the year. Its intervals come from its
-errors on years that were left out.
+It is a mean of the casts, weighted by how near they lie in the year. Its errors on years that were
+left out choose how near, and give its intervals.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,8 @@ from thalweg.lake.climate import YEAR
 from thalweg.lake.samples import SAMPLES, with_intervals
 from thalweg.lake.settings import Fit
 
-MEAN_DAYS, SPREAD_DAYS = 10, 30  # standard deviations of the Gaussian weights
+# Standard deviations of the Gaussian weights, in days.
+MEAN_WIDTHS, SPREAD_WIDTH = (7, 10, 15, 22, 30), 30
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,16 @@ def _fit_run(casts: Casts, times: pd.DatetimeIndex, depths: np.ndarray) -> Norma
     day, folds = times.day_of_year.to_numpy()[days] - 1, casts.folds(times.year.to_numpy())[first]
     gridded = pd.DataFrame(casts.by_cast()[1].gridded(depths), columns=depths)
     profiles = gridded.interpolate("index", axis="columns", limit_area="inside").to_numpy()
-    errors = profiles.copy()
-    for own in folds == np.unique(folds)[:, None]:
-        errors[own] -= _smoothed(profiles[~own], day[~own], MEAN_DAYS)[day[own]]
-    spread = _smoothed(errors**2, day, SPREAD_DAYS) ** 0.5
-    return Normals(depths, _smoothed(profiles, day, MEAN_DAYS), spread)
+
+    def squared_errors(width: int) -> np.ndarray:
+        errors = profiles.copy()
+        for own in folds == np.unique(folds)[:, None]:
+            errors[own] -= _smoothed(profiles[~own], day[~own], width)[day[own]]
+        return errors**2
+
+    best = min(MEAN_WIDTHS, key=lambda width: np.nanmean(squared_errors(width)))
+    spread = _smoothed(squared_errors(best), day, SPREAD_WIDTH) ** 0.5
+    return Normals(depths, _smoothed(profiles, day, best), spread)
 
 
 def _smoothed(values: np.ndarray, day: np.ndarray, width: float) -> np.ndarray:

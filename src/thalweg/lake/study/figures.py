@@ -88,9 +88,11 @@ def _fractions(lakes: list[xr.Dataset]) -> Figure:
 
 
 def _profiles(lakes: list[xr.Dataset]) -> Figure:
-    figure, axes = panels(2 * len(lakes), lakes[0].sizes["model"], size=(3, 2.9))
+    figure, axes = panels(2 * len(lakes), max(lake.sizes["model"] for lake in lakes), size=(3, 2.9))
     for rows, lake in zip(np.split(axes, len(lakes)), lakes, strict=True):
-        for column, example in zip(rows.T, lake["example"], strict=True):
+        for ax in rows[:, lake.sizes["model"] :].flat:
+            ax.set_visible(False)
+        for column, example in zip(rows.T, lake["example"], strict=False):
             model = example["model"].item()
             pool = example.stack(pool=("run", "sample")).dropna("pool", how="all").T.values
             _draw_samples(column[0], column[1], pool, lake["depth"].values, COLOURS[model])

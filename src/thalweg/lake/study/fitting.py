@@ -12,6 +12,8 @@ from thalweg.lake import fitted
 from thalweg.lake.casts import Casts, split
 from thalweg.lake.settings import Embedding, Fit, Training
 
+SUMMER = [6, 7, 8, 9]
+
 
 def periods(lake: xr.Dataset, test_from: date) -> tuple[xr.Dataset, Casts]:
     """The lake before `test_from`, and the casts to test on."""
@@ -44,13 +46,19 @@ def train(
     physics_weight: float = 1.0,
     features: Weights | None = None,
     checkpoint: Path | None = None,
+    leave_out: str | None = None,
+    summer_only: bool = False,
 ) -> None:
     """Saves all runs as one model file. Only a network has `features`."""
+    training = periods(lake, test_from)[0]
+    if summer_only:
+        training = training.isel(observation=training["observed_time"].dt.month.isin(SUMMER).values)
     fit = Fit(
         model=model,
         fraction=fraction,
         training=settings,
         physics_weight=physics_weight,
+        leave_out=leave_out,
     )
     shortcuts = {"features": features, "checkpoint": checkpoint} if features else {}
-    fitted.fit(periods(lake, test_from)[0], fit, **shortcuts).save(out)
+    fitted.fit(training, fit, **shortcuts).save(out)

@@ -1,11 +1,13 @@
 """Scores every run on one lake."""
 
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from thalweg.lake import skill
 from thalweg.lake.casts import Casts, process_on
 from thalweg.lake.study.fitting import periods
 from thalweg.lake.study.sampling import summarise
@@ -14,6 +16,7 @@ from thalweg.uq.scores import coverage, rmse
 from thalweg.uq.stability import STRICT_TOLERANCE, inconsistency
 
 LEVELS = np.linspace(0, 0.99, 100)
+FULL_SEASON = 100  # observations; fewer say too little about coverage
 
 
 def score(
@@ -27,7 +30,8 @@ def score(
     """From the `summaries` of each (model, fraction) in `labels`:
 
     `score` by model, fraction, run and metric, and `glm` by metric; and for the headline fraction,
-    pooled over runs, each model's `calibration` and its `example` profiles.
+    pooled over runs, each model's `calibration`, its `example` profiles and its `breakdown`
+    by season and depth.
     """
     days, casts = periods(lake, test_from)[1].by_cast()
     by_label = dict(zip(labels, summaries, strict=True))
@@ -44,6 +48,7 @@ def score(
     observed = central.copy(data=casts.gridded(central["depth"].values))
     scored = xr.Dataset(
         {
+            "breakdown": xr.concat([_breakdown(s, casts) for s in headline.values()], models),
             "score": runs.stack().to_xarray().sel(model=models),
             "calibration": xr.DataArray(calibration, [models, ("level", LEVELS)]),
             "inside": xr.concat([s["inside"].mean("run") for s in headline.values()], models),
@@ -74,9 +79,31 @@ def _score_runs(summary: xr.Dataset, casts: Casts) -> pd.DataFrame:
         "inconsistency_strict": inconsistency(central, STRICT_TOLERANCE),
         **{metric: summary[metric].values.mean(axis=-1) for metric in of_samples},
         "coverage": coverage(summary["lower"].values, summary["upper"].values, observed, axis=-1),
+        "coverage_worst_season": [_worst_season(table) for table in _tables(summary, casts)],
         "crps": summary["crps"].values.mean(axis=-1),
     }
     return pd.DataFrame(scores, dtype=float).rename_axis(index="run", columns="metric")
+
+
+def _tables(summary: xr.Dataset, casts: Casts) -> Iterator[pd.DataFrame]:
+    """Each run's, as `skill` takes them."""
+    time = summary["time"].values[casts.day]
+    observed = pd.DataFrame({"time": time, "depth": casts.depth, "observed": casts.temperature})
+    for central, lower, upper in zip(
+        *(summary[name].values for name in ("estimate", "lower", "upper")), strict=True
+    ):
+        yield observed.assign(temperature=central, lower=lower, upper=upper)
+
+
+def _worst_season(table: pd.DataFrame) -> float:
+    seasons = skill.by_season(table)
+    return seasons["coverage"][seasons["count"] >= FULL_SEASON].min()
+
+
+def _breakdown(summary: xr.Dataset, casts: Casts) -> xr.DataArray:
+    runs = [skill.breakdown(table) for table in _tables(summary, casts)]
+    coordinates = [("part", runs[0].index.tolist()), ("measure", runs[0].columns.tolist())]
+    return xr.DataArray(np.mean(runs, axis=0), coordinates)
 
 
 def _calibration(summary: xr.Dataset, observed: np.ndarray) -> np.ndarray:

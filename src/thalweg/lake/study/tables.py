@@ -1,11 +1,12 @@
 """The lake study's metrics file and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
+from thalweg.lake.settings import BASELINE
 from thalweg.lake.study import claims
 from thalweg.report import overview
 from thalweg.report.metrics import plain
@@ -28,15 +29,43 @@ PUBLISHED = {
     ("fcr", "pga"): ["2.19 ± 0.21", "1.88 ± 0.12", "0.00 ± 0.01", "0.00 ± 0.00"],
 }
 COLUMNS = PUBLISHED_METRICS | {
+    "rmse_pooled": "Pooled RMSE (°C)",
     "inconsistency_sample_strict": "Strict, per sample",
     "inconsistency_strict": "Strict, of the mean",
     "coverage": "Coverage",
+    "coverage_worst_season": "Coverage, worst season",
     "crps": "CRPS (°C)",
 }
-FOR_GLM = ["rmse", "inconsistency", "inconsistency_strict"]  # it has no samples
+FOR_GLM = ["rmse", "rmse_pooled", "inconsistency", "inconsistency_strict"]  # it has no samples
+CHECKS = {
+    "summer_only": "Trained on June to September",
+    "filling": "Filling between casts",
+    "thermocline": "Thermocline",
+    "ice": "Ice dates",
+}
+# Each measure's heading and format.
+MEASURES = {
+    "count": ("Observations", ".0f"),
+    "rmse": ("Pooled RMSE (°C)", ".2f"),
+    "rmse_pooled": ("Pooled RMSE (°C)", ".2f"),
+    "coverage": ("Coverage", ".1%"),
+    "width": ("Median width of the interval (m)", ".1f"),
+    "ice_on_mae": ("Ice-on, test years (days)", ".1f"),
+    "ice_on_mae_all": ("Ice-on, all years (days)", ".1f"),
+    "ice_off_mae": ("Ice-off, test years (days)", ".1f"),
+    "ice_off_mae_all": ("Ice-off, all years (days)", ".1f"),
+}
 
 
-def tables(lakes: list[xr.Dataset]) -> dict[str, Any]:
+def tables(
+    lakes: list[xr.Dataset],
+    checks: Sequence[dict[str, Any]] = (),
+    checked: Sequence[tuple[str, str]] = (),
+) -> dict[str, Any]:
+    """`checks` has the scores of each (lake, check) in `checked`."""
+    further = dict(zip(checked, checks, strict=True))
+    metrics = {lake.attrs["lake"]: _metrics(lake) for lake in lakes}
+    metrics |= {"_".join(key): scores for key, scores in further.items()}
     headline = pd.DataFrame(row for lake in lakes for row in _headline_rows(lake))
     headline = headline[["Lake", "Model", "Source", *COLUMNS.values()]]
     runs = pd.concat(
@@ -49,8 +78,34 @@ def tables(lakes: list[xr.Dataset]) -> dict[str, Any]:
         "overview": overview.table(map(_overview, lakes)),
         "calibration": overview.curves({lake.attrs["title"]: lake["inside"] for lake in lakes}),
         "runs": runs.dropna(how="all").round(5).reset_index(),
-        "metrics": plain({lake.attrs["lake"]: _metrics(lake) for lake in lakes}),
+        "metrics": plain(metrics),
+        "breakdown": pd.DataFrame(row for lake in lakes for row in _breakdown_rows(lake)),
+        "checks": _checks(further, {lake.attrs["lake"]: lake.attrs["title"] for lake in lakes}),
     }
+
+
+def _breakdown_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
+    for (model, part), scores in (
+        lake["breakdown"].stack(row=["model", "part"]).T.to_pandas().iterrows()
+    ):
+        cells = dict(_cell(measure, value) for measure, value in scores.items())
+        yield {"Lake": lake.attrs["title"], "Model": label(model), "Part": part, **cells}
+
+
+def _checks(further: dict[tuple[str, str], Any], titles: dict[str, str]) -> pd.DataFrame:
+    rows = [
+        [CHECKS[check], titles[lake], label(model), *_cell(measure, value)]
+        for (lake, check), models in further.items()
+        for model, scores in models.items()
+        for measure, value in scores.items()
+    ]
+    table = pd.DataFrame(rows, columns=["Test", "Lake", "Model", "Score", "Value"])
+    return table.sort_values("Test", kind="stable")
+
+
+def _cell(measure: str, value: float | None) -> tuple[str, str]:
+    heading, form = MEASURES[measure]
+    return heading, "" if value is None else format(value, form)
 
 
 def _headline_runs(lake: xr.Dataset) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -66,6 +121,9 @@ def _metrics(lake: xr.Dataset) -> dict[str, dict]:
 
 def _overview(lake: xr.Dataset) -> overview.Row:
     title, scores = lake.attrs["title"], _metrics(lake)
+    if BASELINE in scores and "pga" not in scores:
+        heading = "Pooled RMSE (°C), lower is better"
+        return overview.row(title, heading, "", scores, BASELINE, "rmse_pooled", 2)
     paper = _published(lake, "pga").get("rmse", "").partition(" ")[0]
     return overview.row(title, "RMSE (°C), lower is better", paper, scores, "pga", "rmse", 2)
 
@@ -91,4 +149,6 @@ def _headline_rows(lake: xr.Dataset) -> Iterator[dict[str, str]]:
 
 
 def _spread(runs: pd.Series) -> str:
+    if runs.isna().all():
+        return ""
     return f"{runs.mean():.2f} ± {runs.std():.2f}" if len(runs) > 1 else f"{runs.mean():.2f}"
