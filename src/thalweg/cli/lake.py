@@ -55,7 +55,7 @@ def fit(
     model
         The default, or one of the paper's networks.
     plot
-        Draw depth against time, with the observations, in OUTPUT.png.
+        Draw the section, series at three depths and the errors in OUTPUT.png.
     """
     check_output(output, profiles, *weather, *filter(None, [process, bathymetry]))
     with on_device(device):
@@ -79,6 +79,8 @@ def predict(
     *weather: Path,
     output: Output,
     process: Process = None,
+    observed: Path | None = None,
+    summary: Path | None = None,
     depths: Annotated[list[float] | None, Parameter(consume_multiple=True, negative=())] = None,
     thermocline: Path | None = None,
     samples: Samples = 100,
@@ -86,7 +88,7 @@ def predict(
     device: Device = "cpu",
     reading: Reading = AS_USUAL,
 ) -> None:
-    """Predict every day's profile with its 95% interval, and print when the lake stratifies.
+    """Predict every day's profile with its 95% interval, and print the lake's seasons.
 
     Parameters
     ----------
@@ -96,6 +98,11 @@ def predict(
         Tables with the columns that `fit` used.
     output
         A .csv of time, depth, temperature, lower and upper, or a .nc that has everything.
+    observed
+        Profiles, as for `fit`, that the prediction passes through.
+    summary
+        A .csv to write each day's thermocline, mixed depth, Schmidt stability, heat content and
+        ice to. The dates of stratification and ice go beside it, in SUMMARY_years.csv.
     depths
         In m, as in --depths 0 2.5 10; by default those of the fit.
     thermocline
@@ -103,19 +110,26 @@ def predict(
     """
     from thalweg.lake.api import table_of
     from thalweg.lake.stratification import thermocline_of
+    from thalweg.lake.summary import Summary, seasons_in_words
 
-    inputs = [model, *weather, *filter(None, [process])]
-    check_output(output, *inputs, suffixes=TABLE_SUFFIXES)
-    if thermocline:
-        check_output(thermocline, output, *inputs, suffixes=(".csv",))
+    taken = [model, *weather, *filter(None, [process, observed])]
+    check_output(output, *taken, suffixes=TABLE_SUFFIXES)
+    yearly = summary and summary.parent / f"{summary.stem}_years.csv"
+    for table in filter(None, [thermocline, summary, yearly]):
+        check_output(table, output, *taken, suffixes=(".csv",))
+        taken.append(table)
     with on_device(device):
-        result = lake.load(model).sample(
-            weather, process, depths, samples, seed, **reading.options()
+        fitted = lake.load(model)
+        result = fitted.sample(
+            weather, process, depths, samples, seed, observed, **reading.options()
         )
-    seasons = result.drop_dims(["time", "depth"]).to_dataframe()
-    print(
-        f"Stratification:\n{seasons.to_string(na_rep='')}" if len(seasons) else "Never stratified."
-    )
+    print(seasons_in_words(result))
+    if summary or keeps_samples(output):
+        print(f"Schmidt stability and heat content are of {fitted.basin}.")
     write(result if keeps_samples(output) else table_of(result), output)
     if thermocline:
         write(thermocline_of(result), thermocline)
+    if summary and yearly:
+        days, years = Summary.of(result)
+        write(days, summary)
+        write(years.astype("date32[pyarrow]"), yearly)

@@ -56,7 +56,7 @@ def _column(table: Table, pattern: str, what: str) -> str:
     if len(names := table.matching(pattern)) != 1:
         raise InputError(
             f"{table.name} needs one column for the {what}, and has {len(names)} among: "
-            f"{listed(list(table.cells))}. Head a bathymetry's columns depth (or elevation) and area"
+            f"{listed(list(table.cells))}. Head them depth (or elevation) and area"
         )
     return names[0]
 

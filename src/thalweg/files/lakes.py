@@ -66,12 +66,7 @@ def read_lake(
         raise InputError(f"the Secchi depth must be above 0 and at most {CLEAREST} m, not {secchi}")
     files = open_profiles(profiles, reading)
     observed, lake = read_profiles(files), read_weather(weather, process, reading, beside=files)
-    kept = observed[observed["time"].isin(lake.indexes["time"])]
-    span = f"{observed['time'].min():%Y-%m-%d} to {observed['time'].max():%Y-%m-%d}"
-    if kept.empty:
-        raise InputError(f"no profile lies within the days of the weather: they run from {span}")
-    if left_out := len(observed) - len(kept):
-        announce(f"{left_out} observations on days without weather are left out")
+    kept, span = within(observed, lake), _span(observed)
     told = [file.summary() for file in files[:3]]
     told += [f"and {len(files) - 3} more files"] * (len(files) > 3)
     told.append(
@@ -86,7 +81,39 @@ def read_lake(
     if secchi is not None:
         lake["secchi"] = (), float(secchi), METRES
     lake.attrs["summary"] = "\n".join([*told, lake.attrs["summary"]])
-    return lake.assign(
+    return _with_observed(lake, kept)
+
+
+def read_days(
+    weather: Sources,
+    process: Sources | None,
+    profiles: Sources | None,
+    reading: Reading,
+    drivers: list[str],
+) -> xr.Dataset:
+    """For a fitted model: its `drivers`, and any `profiles` on their days."""
+    files = [] if profiles is None else open_profiles(profiles, reading)
+    days = read_weather(weather, process, reading, drivers, files)
+    return _with_observed(days, within(read_profiles(files), days)) if files else days
+
+
+def within(observed: pd.DataFrame, days: xr.Dataset) -> pd.DataFrame:
+    kept = observed[observed["time"].isin(days.indexes["time"])]
+    if kept.empty:
+        raise InputError(
+            f"no profile lies within the days of the weather: they run from {_span(observed)}"
+        )
+    if left_out := len(observed) - len(kept):
+        announce(f"{left_out} observations on days without weather are left out")
+    return kept
+
+
+def _span(observed: pd.DataFrame) -> str:
+    return f"{observed['time'].min():%Y-%m-%d} to {observed['time'].max():%Y-%m-%d}"
+
+
+def _with_observed(days: xr.Dataset, kept: pd.DataFrame) -> xr.Dataset:
+    return days.assign(
         observed=("observation", kept["temperature"].to_numpy(), CELSIUS)
     ).assign_coords(
         observed_time=("observation", kept["time"].to_numpy()),

@@ -1,7 +1,7 @@
 """Temperature profiles for users' own lakes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,35 +15,45 @@ from thalweg.core.errors import InputError
 from thalweg.core.registry import DEFAULT
 from thalweg.files.columns import Sources
 from thalweg.files.formats import Source
-from thalweg.files.lakes import read_lake, read_weather
+from thalweg.files.lakes import read_days, read_lake, within
 from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
+from thalweg.files.table import announce
 from thalweg.files.times import until_row
-from thalweg.lake import fitted, stratification
+from thalweg.lake import fitted, validation
 from thalweg.lake.casts import Casts, regrid, split
 from thalweg.lake.default.model import Profiler
 from thalweg.lake.samples import SAMPLES, with_intervals
 from thalweg.lake.settings import Fit, ModelName
+from thalweg.lake.summary import Summary, summarised
 from thalweg.physics.column import stabilise
-from thalweg.uq.intervals import interval
-from thalweg.uq.prediction import check_sample_count, predict
-from thalweg.uq.scores import coverage
+from thalweg.uq.prediction import check_sample_count, predict, simulate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+POOLED, BY_DATE = "pooled", "mean of each date's"
+
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """A fitted lake. `weather` and `process` are data frames or files, as for `fit`."""
+    """A fitted lake. `weather`, `process` and `observed` are data frames or files, as for `fit`.
+    `scored` has, by period, each observation beside a prediction that did not know it."""
 
     contents: fitted.Contents
     profiler: fitted.LakeModel
-    fitted_to: xr.Dataset | None = None  # not saved
+    # These are not saved.
+    fitted_to: xr.Dataset | None = None
+    last_fitted: pd.Timestamp | None = None
+    scored: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def predict(self, weather: Sources, **options: Any) -> pd.DataFrame:
         """`temperature`, `lower` and `upper` in °C by time and depth. Takes `sample`'s options."""
         return table_of(self.sample(weather, **options))
+
+    def summary(self, weather: Sources, **options: Any) -> Summary:
+        """What `sample` derives, as a table of `days` and one of `years`. Takes its options."""
+        return Summary.of(self.sample(weather, **options))
 
     def sample(
         self,
@@ -52,18 +62,41 @@ class Model:
         depths: Sequence[float] | None = None,
         samples: int = SAMPLES,
         seed: int = 0,
+        observed: Sources | None = None,
         **options: Any,
     ) -> xr.Dataset:
-        """`temperature`, `lower`, `upper` and `samples`; the `thermocline_depth` by day; and the
-        `start` and `end` of stratification by year; each with its interval. The `options` are
-        those for reading files."""
-        contents = self.contents
+        """`temperature`, `lower`, `upper` and `samples`, which pass through the `observed`
+        profiles if there are any. Also, each with its interval: `thermocline_depth`,
+        `mixed_depth`, `schmidt_stability`, `heat_content` and `ice` by day; the `start` and `end`
+        of stratification by year; and `ice_on` and `ice_off` by winter. The `options` are those
+        for reading files."""
+        contents, grid = self.contents, self.profiler.depths
         if (process is not None) != contents.needs_process:
             how = "with" if contents.needs_process else "without"
             raise InputError(f"this model was fitted {how} a process model; see --process")
-        days = read_weather(weather, process, contents.columns.then(**options), contents.drivers)
+        wanted = grid if depths is None else np.unique(np.asarray(depths, float))
+        if not len(wanted) or not 0 <= wanted[0] <= wanted[-1] <= grid[-1]:
+            raise InputError(
+                f"depths must lie from 0 to {grid[-1]:g} m, the deepest observed or surveyed"
+            )
+        days = read_days(
+            weather, process, observed, contents.columns.then(**options), contents.drivers
+        )
         check_alike(days[contents.drivers].to_dataframe(), contents.climate)
-        return self._sample(days, depths, samples, seed)
+        count = max(samples, SAMPLES)  # the intervals need that many
+        check_sample_count(
+            count if samples > 0 else samples, days.sizes["time"] * max(len(grid), len(wanted))
+        )
+
+        result = self._run(days, count, seed, None if observed is None else Casts.of(days))
+        derived = summarised(result, contents.coldest_day, *self._shape()[:2])
+        if depths is not None:
+            central, drawn = (
+                self._at(result[k].values, wanted) for k in ("temperature", "samples")
+            )
+            derived = result.drop_dims("depth").assign(derived)
+            result = with_intervals(central, drawn, result["time"], wanted, count)
+        return result.assign(derived).isel(sample=slice(samples))
 
     def plot(
         self,
@@ -71,69 +104,76 @@ class Model:
         weather: Sources | None = None,
         **options: Any,
     ) -> "Figure":
-        """Depth against time, with the observed `profiles` and the thermocline on top. By default
-        for the tables that `fit` was given."""
-        from thalweg.lake.plots import observations, section
+        """The section and series at three depths, under the observed `profiles`. By default for
+        the tables that `fit` was given, and then with the errors by season and depth."""
+        from thalweg.lake.plots import observations, overview
 
-        if profiles is not None and weather is not None:
-            given = {
-                k: v
-                for k, v in options.items()
-                if k not in ("process", "depths", "samples", "seed")
-            }
-            observed = read_profiles(open_profiles(profiles, self.contents.columns.then(**given)))
-            result = self.sample(weather, **options)
-        elif self.fitted_to is not None and profiles is None and weather is None:
-            observed, result = observations(self.fitted_to), self._sample(self.fitted_to)
-        else:
+        if self.fitted_to is not None and profiles is None and weather is None:
+            lake = self.fitted_to
+            return overview(self._run(lake), observations(lake), self.last_fitted, self.scored)
+        if profiles is None or weather is None:
             raise InputError("give both profiles and weather to plot")
-        observed = observed[observed["time"].isin(result.indexes["time"])]
-        return section(result["temperature"], observed, stratification.thermocline_of(result))
+        result = self.sample(weather, **options)
+        own = ("process", "depths", "samples", "seed", "observed")
+        reading = self.contents.columns.then(**{k: options[k] for k in options.keys() - own})
+        observed = within(read_profiles(open_profiles(profiles, reading)), result)
+        return overview(result, observed, self.last_fitted, {})
 
     def save(self, path: Path | str) -> None:
         fitted.Fitted(self.contents, [self.profiler]).save(Path(path))
+
+    @property
+    def basin(self) -> str:
+        """The shape that Schmidt stability and heat content are taken over."""
+        levels, area, source = self._shape()
+        mean = np.trapezoid(area, levels) / area[0]
+        return f"{source}, {levels[-1]:.3g} m deep and {mean:.3g} m on average"
 
     def __repr__(self) -> str:
         contents, depths = self.contents, self.profiler.depths
         used = [*contents.drivers, *["a process model"] * contents.needs_process]
         lines = [] if self.fitted_to is None else [self.fitted_to.attrs["summary"], ""]
         lines += [f"{contents.name}: {depths[0]:g} to {depths[-1]:g} m, from {', '.join(used)}"]
-        if isinstance(self.profiler, Profiler):
-            lines.append(f"RMSE on held-out training years: {self.profiler.held_out_rmse:.2f} °C")
+        if self.scored:
+            return "\n".join([*lines, validation.in_words(self.scored)])
+        if isinstance(model := self.profiler, Profiler):
+            kind = BY_DATE if model.dimming is None else POOLED  # None in format 1
+            lines.append(f"{validation.HELD_OUT}: RMSE {model.held_out_rmse:.2f} °C ({kind})")
         if scores := contents.scores:
+            key, kind = ("rmse_pooled", POOLED) if "rmse_pooled" in scores else ("rmse", BY_DATE)
             lines.append(
-                "After the fitted period: RMSE {rmse:.2f} °C, coverage {coverage:.2f}".format(
-                    **scores
-                )
+                f"{validation.LATER}: RMSE {scores[key]:.2f} °C ({kind}), "
+                f"coverage {scores['coverage']:.2f}"
             )
         return "\n".join(lines)
 
-    def _sample(
-        self,
-        weather: xr.Dataset,
-        depths: Sequence[float] | None = None,
-        samples: int = SAMPLES,
-        seed: int = 0,
+    def _run(
+        self, weather: xr.Dataset, samples: int = 0, seed: int = 0, casts: Casts | None = None
     ) -> xr.Dataset:
-        model, grid, days = self.profiler, self.profiler.depths, weather.indexes["time"]
-        wanted = grid if depths is None else np.unique(np.asarray(depths, float))
-        if not len(wanted) or not 0 <= wanted[0] <= wanted[-1] <= grid[-1]:
-            raise InputError(f"depths must lie from 0 to {grid[-1]:g} m, the deepest observed")
-        count = max(samples, SAMPLES)  # the intervals need that many
-        check_sample_count(
-            count if samples > 0 else samples, len(days) * max(len(grid), len(wanted))
-        )
+        model = self.profiler
+        if not isinstance(model, Profiler):
+            if casts is not None:
+                raise InputError(
+                    f"a {self.contents.name!r} model cannot pass through observed profiles; "
+                    "fit the default model, or leave out --observed"
+                )
+            return predict(model, weather, samples, seed)
+        model = model.for_record(weather.indexes["time"])
+        if casts is None:
+            return predict(model, weather, samples, seed)
+        if deeper := np.sum(casts.depth > model.depths[-1]):
+            announce(f"{deeper} observations below the model's {model.depths[-1]:g} m are left out")
+        return model.through(simulate(model, weather), casts, samples, seed)
 
-        result = predict(
-            model.for_record(days) if isinstance(model, Profiler) else model, weather, count, seed
-        )
-        derived = stratification.derived(result, self.contents.coldest_day)
-        if depths is not None:
-            central, drawn = (
-                self._at(result[k].values, wanted) for k in ("temperature", "samples")
-            )
-            result = with_intervals(central, drawn, result["time"], wanted, count)
-        return result.isel(sample=slice(samples)).merge(derived, join="exact")
+    def _shape(self) -> tuple[np.ndarray, np.ndarray, str]:
+        """Depths down to the bed, the areas there, and where they come from."""
+        if self.contents.bathymetry:
+            levels, area = np.array(self.contents.bathymetry).T
+            return levels, area, "the bathymetry"
+        if isinstance(self.profiler, Profiler):
+            return *self.profiler.hypsography(), "a shape guessed without --bathymetry"
+        share = np.linspace(0, 1)
+        return share * self.profiler.depths[-1], (1 - share) ** 2, "a cone, without --bathymetry"
 
     def _at(self, profiles: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Between two stable depths on either side of 4 °C, water is denser than at both."""
@@ -166,11 +206,14 @@ def fit(
     training, later = split(lake, until_row(lake.indexes["time"], until))
     Casts.of(training).check_dates()
     whole = fitted.fit(training, Fit(model=model))
-    result = Model(whole.contents, whole.runs[0], lake)
-    if not len(later.day):
-        return result
-    scores = _score(result.profiler, lake, later)
-    return replace(result, contents=result.contents.model_copy(update={"scores": scores}))
+    contents, run, scored = whole.contents, whole.runs[0], {}
+    if isinstance(run, Profiler) and run.held_out is not None:
+        held_out = validation.with_normals(run.held_out, training, contents.coldest_day)
+        scored[validation.HELD_OUT] = held_out
+    if len(later.day):
+        scored[validation.LATER] = table = validation.after(run, lake, training, later)
+        contents = contents.model_copy(update={"scores": validation.scores_of(table)})
+    return Model(contents, run, lake, training.indexes["time"][-1], scored)
 
 
 def load(path: Path | str, run: int = 0) -> Model:
@@ -179,13 +222,3 @@ def load(path: Path | str, run: int = 0) -> Model:
     if run not in range(len(whole.runs)):
         raise InputError(f"{path} has runs 0 to {len(whole.runs) - 1}, and no run {run}")
     return Model(whole.contents, whole.runs[run])
-
-
-def _score(model: fitted.LakeModel, lake: xr.Dataset, later: Casts) -> dict[str, float]:
-    days, casts = later.by_cast()
-    result, pick = fitted.predict_on(model, lake, days, SAMPLES, 0), casts.picker(model.depths)
-    lower, upper = interval(pick(result["samples"].values))
-    return {
-        "rmse": casts.rmse(pick(result["temperature"].values)),
-        "coverage": float(coverage(lower, upper, casts.temperature)),
-    }

@@ -41,6 +41,7 @@ class Contents(Settings):
     coldest_day: int
     climate: dict[str, Climate] = {}
     scores: dict[str, float] = {}
+    bathymetry: list[tuple[float, float]] = []  # depth in m and area in m²
 
     @field_validator("columns")
     @classmethod
@@ -78,6 +79,7 @@ def fit(training: xr.Dataset, settings: Fit, **shortcuts: Any) -> Fitted:
         needs_process="process" in training,
         coldest_day=coldest_day(climate_of(table_of(training, ["air_temperature"]))),
         climate={name: Climate.of(training[name].to_series()) for name in drivers},
+        bathymetry=list(training["area"].to_series().items()) if "area" in training else [],
     )
     runs = code.fit(training, drivers, settings, **shortcuts)
     _check_skill(runs[0], training)

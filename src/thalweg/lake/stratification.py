@@ -5,13 +5,11 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.lake.climate import lake_year
+from thalweg.lake.spells import bounded, spells
 from thalweg.physics.density import density_anomaly
-from thalweg.uq.intervals import interval
 
 MIXED_RANGE = 1.0  # °C; a profile within it has no thermocline
 STRATIFIED = 0.1  # kg/m³ between surface and bottom
-MIN_DAYS = 120  # of a year in the record; in less, a mild winter week would pass for its season
-BOUNDS = ("", "_lower", "_upper")
 
 
 def thermocline(temperature: np.ndarray, depths: np.ndarray) -> np.ndarray:
@@ -35,47 +33,34 @@ def thermocline(temperature: np.ndarray, depths: np.ndarray) -> np.ndarray:
     )
 
 
+def mixed_depth(temperature: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """Where the water is first denser than at the surface by `STRATIFIED` (Wilson et al. 2020),
+    or else the last depth."""
+    density = density_anomaly(temperature)
+    excess = density - density[..., :1] - STRATIFIED
+    first = (excess > 0).argmax(axis=-1)
+    above, below = (
+        np.take_along_axis(excess, k[..., None], -1)[..., 0] for k in (first - 1, first)
+    )
+    share = below / np.where(first > 0, below - above, 1)
+    return np.where(first > 0, depths[first] - share * np.diff(depths)[first - 1], depths[-1])
+
+
 def thermocline_table(central: np.ndarray, samples: np.ndarray, depths: np.ndarray) -> pd.DataFrame:
     """By day. A mixed sample counts as a thermocline at the bottom."""
     drawn = np.stack([thermocline(sample, depths) for sample in samples])
-    lower, upper = interval(np.nan_to_num(drawn, nan=depths[-1]))
-    return pd.DataFrame({"depth": thermocline(central, depths), "lower": lower, "upper": upper})
+    found = bounded(thermocline(central, depths), np.nan_to_num(drawn, nan=depths[-1]))
+    return pd.DataFrame(found.T, columns=["depth", "lower", "upper"])
 
 
 def seasons(
     central: np.ndarray, samples: np.ndarray, days: pd.DatetimeIndex, year: np.ndarray
 ) -> pd.DataFrame:
-    """By `year` (of each day): the first and last day of its longest warm stratification, with
-    their intervals. A day that the record cuts off is left blank."""
+    """By `year` (of each day): the `start` and `end` of its longest warm stratification."""
     ends = np.concatenate([central[None, :, [0, -1]], samples[..., [0, -1]]])
     density = density_anomaly(ends)
     stratified = (density[..., 1] - density[..., 0] > STRATIFIED) & (ends[..., 0] > ends[..., 1])
-    rows = {}
-    for number in np.unique(year):
-        within = np.flatnonzero(year == number)
-        spells = within[0] + np.array([_longest(series) for series in stratified[:, within]])
-        if np.isnan(spells[0, 0]) or len(within) < MIN_DAYS:
-            continue
-        found = spells[~np.isnan(spells[:, 0])]
-        values = np.vstack([spells[0], interval(found)]).round().astype(int)
-        rows[number] = {
-            f"{name}{bound}": days[day] if 0 < column[0] < len(days) - 1 else pd.NaT
-            for name, column in zip(("start", "end"), values.T, strict=True)
-            for bound, day in zip(BOUNDS, column, strict=True)
-        }
-    columns = [f"{name}{bound}" for name in ("start", "end") for bound in BOUNDS]
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
-    return table.astype("datetime64[ns]").rename_axis("year")
-
-
-def _longest(stratified: np.ndarray) -> tuple[float, float]:
-    starts, stops = (
-        np.flatnonzero(np.diff(stratified, prepend=False, append=False)).reshape(-1, 2).T
-    )
-    if not len(starts):
-        return np.nan, np.nan
-    longest = np.argmax(stops - starts)
-    return starts[longest], stops[longest] - 1
+    return spells(stratified, days, year, ("start", "end"))
 
 
 def derived(result: xr.Dataset, coldest_day: int) -> xr.Dataset:
