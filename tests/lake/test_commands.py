@@ -137,3 +137,40 @@ def test_weather_in_another_unit_is_refused_and_a_warmer_climate_is_not(model, w
         model.predict(year.assign(AirTemp=(1.8 * year["AirTemp"] + 32).clip(upper=56)))
     usual, warmer = (model.predict(year.assign(AirTemp=year["AirTemp"] + d)) for d in (0, 3))
     assert 0.5 < (warmer - usual)["temperature"].mean() < 3
+
+
+def test_the_summary_has_each_estimate_inside_its_interval(folder, model, weather):
+    main("lake predict model weather.csv -o out.nc --summary daily.csv --samples 2 --depths 1")
+    days, years = pd.read_csv("daily.csv"), pd.read_csv("daily_years.csv", index_col="year")
+    assert days["ice"].to_numpy() == pytest.approx(model.summary(weather).days["ice"].to_numpy())
+    days = days.rename(columns={"thermocline_depth": "thermocline"})
+    for table, names in [
+        (days, ["thermocline", "mixed_depth", "schmidt_stability", "heat_content", "ice"]),
+        (years, ["ice_on", "ice_off", "start", "end"]),
+    ]:
+        for name in names:
+            known = table.dropna(subset=name)
+            assert known[name].between(known[f"{name}_lower"], known[f"{name}_upper"]).all()
+    assert years.loc[2002, ["ice_on", "ice_off", "start", "end"]].is_monotonic_increasing
+    assert days.set_index("time")["ice"][years.loc[2002, "ice_off"]] == 0
+    assert xr.load_dataset("out.nc")["ice_on"].sel(winter=2002) == np.datetime64(years.ice_on[2002])
+
+
+def test_profiles_pass_through_observed_casts_and_their_intervals_pinch(
+    folder, model, profiles, weather
+):
+    main("lake predict model weather.csv -o out.csv --observed profiles.csv")
+    through = pd.read_csv("out.csv", index_col=["time", "depth"], parse_dates=["time"])
+    casts = profiles.set_index(["time", "depth"])["temp"]
+    near, free = through.loc[casts.index], model.predict(weather).loc[casts.index]
+    assert (near["temperature"] - casts).std() < (free["temperature"] - casts).std() / 2
+    assert (near["upper"] - near["lower"]).mean() < (free["upper"] - free["lower"]).mean() / 2
+
+
+def test_another_model_keeps_its_bathymetry_and_refuses_observed_casts(folder, capsys):
+    Path("bed.csv").write_text("depth,area\n0,100\n12,100\n")
+    main("lake fit profiles.csv weather.csv --bathymetry bed.csv --model normals --no-plot -o new")
+    main("lake predict new weather.csv -o out.csv --summary daily.csv")
+    assert "the bathymetry, 12 m deep and 12 m on average" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="cannot pass through"):
+        main("lake predict new weather.csv -o out.csv --observed profiles.csv")

@@ -4,6 +4,8 @@ import pytest
 
 from thalweg import lake
 from thalweg.lake import stratification
+from thalweg.lake.storage import Storage
+from thalweg.physics.density import density_anomaly
 
 
 def test_the_thermocline_lies_where_density_rises_fastest():
@@ -31,3 +33,30 @@ def test_a_season_is_the_longest_warm_spell_and_blank_where_the_record_cuts_it()
     assert stratification.seasons(
         central[spring], central[None, spring], days[spring], days.year[spring]
     ).empty
+
+
+def test_a_short_record_that_is_stratified_throughout_has_a_season():
+    days, central = pd.date_range("2020-07-01", periods=14), np.tile([24.8, 6.1], (14, 1))
+    found = stratification.seasons(central, central[None], days, days.year.to_numpy())
+    assert list(found.index) == [2020] and found.isna().all(axis=None)
+
+
+def test_the_mixed_layer_ends_where_density_has_risen_by_a_tenth():
+    depths, step = np.array([0, 2, 4, 8.0]), density_anomaly(19) - density_anomaly(20)
+    found = stratification.mixed_depth(np.array([[20, 20, 19, 8.0], [9, 9, 9, 9]]), depths)
+    assert found == pytest.approx([2 + 2 * 0.1 / step, 8])
+
+
+@pytest.mark.parametrize(
+    ("bed", "moment", "upper", "lower"),
+    [(1, 4 * 6 / 2, 4, 6), (0, 3.2 * 10 / 3 - (8 - 64 / 30), 3.2, 1.8)],
+)
+def test_two_layers_in_a_box_and_in_a_bowl_have_their_exact_stability_and_heat(
+    bed, moment, upper, lower
+):
+    depths, profile = np.array([0, 3.9999, 4.0001, 10]), np.array([20, 20, 6, 6.0])
+    storage = Storage.of(depths, np.array([0, 10]), 5e4 * np.array([1, bed]))
+    step = density_anomaly(6) - density_anomaly(20)
+    assert storage.schmidt_stability(profile) == pytest.approx(9.81 * step * moment, rel=1e-5)
+    assert storage.heat_content(profile) == pytest.approx(4.186 * (20 * upper + 6 * lower))
+    assert storage.schmidt_stability(np.full(4, 17.0)) == 0
