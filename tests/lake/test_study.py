@@ -11,6 +11,7 @@ from lake.small import BRIEF
 
 from thalweg import lake
 from thalweg.cli.main import main
+from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
 from thalweg.files.lakes import read_own
 from thalweg.files.options import Reading
@@ -20,7 +21,9 @@ from thalweg.lake.settings import MODELS, NETWORKS, Fit, Training
 from thalweg.lake.study import checks, claims, fitting, sampling
 from thalweg.lake.study.scores import score
 from thalweg.lake.study.tables import tables as make_tables
+from thalweg.lake.summary import ice_dates
 from thalweg.pipeline.lake_parameters import LakeStudy
+from thalweg.uq.prediction import predict
 
 TEST_FROM = date(2002, 1, 1)
 NAMES = {"lake": "tarn", "source": "files", "title": "tarn"}
@@ -263,3 +266,13 @@ def test_the_further_checks_score_what_they_should(ingested, tmp_path):
     assert filled["thalweg"]["count"] == filled["linear"]["count"] < len(test.day)
     assert filled["thalweg"]["rmse_pooled"] < filled["linear"]["rmse_pooled"]
     assert checks.thermocline(*given)["thalweg"]["coverage"] > 0.7
+
+    whole = fitted.load(saved)
+    modelled = ice_dates(predict(whole.runs[0], ingested, 1), whole.contents.coldest_day)
+    late = {
+        "datefirstice": modelled["ice_on"] + 3 * DAY,
+        "datefirstopen": modelled["ice_off"] - DAY,
+    }
+    pd.DataFrame(late).to_csv(tmp_path / "ice.csv")
+    errors = {"ice_on_mae": 3, "ice_on_mae_all": 3, "ice_off_mae": 1, "ice_off_mae_all": 1}
+    assert checks.ice(*given, tmp_path / "ice.csv") == {"thalweg": errors}

@@ -35,7 +35,7 @@ def summarised(
 ) -> xr.Dataset:
     """From the `temperature` and `samples` of a lake with this `area` at these `levels`, and from
     its `ice` and `ice_samples` if it has them."""
-    depths, times = result["depth"].values, pd.DatetimeIndex(result["time"].values)
+    depths = result["depth"].values
     storage, found = Storage.of(depths, levels, area), stratification.derived(result, coldest_day)
 
     def add(name: str, units: str, estimate: np.ndarray, samples: np.ndarray) -> None:
@@ -52,12 +52,17 @@ def summarised(
         add(name, units, derive(result["temperature"].values), drawn)
     if "ice" not in result:
         return found
-    ice, drawn = result["ice"].values, result["ice_samples"].values
-    add("ice", "m", ice, drawn)
+    add("ice", "m", result["ice"].values, result["ice_samples"].values)
+    return found.merge(ice_dates(result, coldest_day).to_xarray())
+
+
+def ice_dates(result: xr.Dataset, coldest_day: int) -> pd.DataFrame:
+    """`ice_on` and `ice_off` by winter, with their intervals."""
+    times, ice = result.indexes["time"], np.vstack([result["ice"], result["ice_samples"]])
     winter = lake_year(times, coldest_day - HALF_A_YEAR)
-    dates = spells(np.vstack([ice, drawn]) > 0, times, winter, ("ice_on", "ice_off"))
+    dates = spells(ice > 0, times, winter, ("ice_on", "ice_off"))
     dates[[f"ice_off{bound}" for bound in BOUNDS]] += DAY  # the first day of open water
-    return found.merge(dates.rename_axis("winter").to_xarray())
+    return dates.rename_axis("winter")
 
 
 def seasons_in_words(result: xr.Dataset) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.datasets import field_lakes
-from thalweg.lake import fitted, stratification
+from thalweg.lake import fitted, stratification, summary
 from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.default.model import Profiler
 from thalweg.lake.study.fitting import SUMMER, periods
@@ -69,11 +69,9 @@ def thermocline(lake: xr.Dataset, saved: Path, test_from: date, samples: int) ->
 def ice(lake: xr.Dataset, saved: Path, test_from: date, samples: int, dates: Path) -> Scores:
     """Each observed date against the nearest that is modelled. No fit sees the `dates`."""
     whole, observed, scores = fitted.load(saved), field_lakes.ice_dates(dates), {}
-    derived = stratification.derived(
-        predict(whole.runs[0], lake, samples), whole.contents.coldest_day
-    )
+    found = summary.ice_dates(predict(whole.runs[0], lake, samples), whole.contents.coldest_day)
     for event, times in observed.groupby("event")["time"]:
-        modelled = derived[event].dropna("year").values
+        modelled = found[str(event)].dropna().to_numpy()
         apart = np.abs(times.to_numpy()[:, None] - modelled) / np.timedelta64(1, "D")
         errors = pd.DataFrame(apart, times).min(axis="columns")
         scores[f"{event}_mae"] = errors[errors.index >= np.datetime64(test_from)].mean()
