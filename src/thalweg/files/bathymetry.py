@@ -7,7 +7,7 @@ import pandas as pd
 
 from thalweg.core.errors import InputError
 from thalweg.files.formats import Source, open_table
-from thalweg.files.numbers import decimal_mark, numbers
+from thalweg.files.numbers import BLANKS, decimal_mark, numbers
 from thalweg.files.options import Reading, for_file
 from thalweg.files.table import Table, announce, key, listed
 from thalweg.files.units import conversion
@@ -68,9 +68,10 @@ def _area_unit(table: Table, column: str) -> str | None:
 
 
 def _unit(stated: str | None, ours: str, table: Table) -> tuple[str, float]:
-    if not (found := conversion(stated or ours, ours)):
+    stated = ours if stated is None or stated in BLANKS else stated
+    if not (found := conversion(stated, ours)):
         raise InputError(f"{table.name}: {stated!r} is no unit that converts to {ours}")
-    return stated or ours, found[0]
+    return stated, found[0]
 
 
 def _is_negative_downwards(rows: pd.DataFrame) -> bool:

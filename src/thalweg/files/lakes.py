@@ -131,7 +131,7 @@ def read_own(
 ) -> xr.Dataset:
     """As a step of the pipeline."""
     if isinstance(bathymetry, list):
-        (bathymetry,) = bathymetry or [None]
+        bathymetry = bathymetry[0] if bathymetry else None
     lake = read_lake(profiles, weather, process or None, reading, bathymetry, secchi)
     print(lake.attrs["summary"])
     return lake

@@ -94,9 +94,9 @@ class Model:
             central, drawn = (
                 self._at(result[k].values, wanted) for k in ("temperature", "samples")
             )
-            derived = result.drop_dims("depth").assign(derived)
+            derived = derived.assign(result.drop_dims("depth"))
             result = with_intervals(central, drawn, result["time"], wanted, count)
-        return result.assign(derived).isel(sample=slice(samples))
+        return result.drop_vars("ice", errors="ignore").assign(derived).isel(sample=slice(samples))
 
     def plot(
         self,

@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 
 from thalweg.core.registry import BLUE, GREY, RED
 from thalweg.lake import skill
+from thalweg.lake.casts import regrid
 from thalweg.lake.stratification import thermocline
 from thalweg.report.hydrograph import date_axis
 from thalweg.report.style import styled
 
 MOST_CASTS = 70  # more would hide what lies under them
+DRAWN_DEPTHS = 60
 DETAIL = pd.Timedelta(days=4 * 365)  # of a record over half as long again, so much is enlarged
 CLEAR = 3.0  # °C from surface to bed; a weaker thermocline jumps about
 SHOWN_DEPTHS = 0.05, 0.4, 0.85  # shares of the deepest observation
@@ -87,7 +89,9 @@ def draw_section(
 
 def _draw_water(ax: Axes, central: xr.DataArray) -> dict[str, Any]:
     colours = {"cmap": "RdYlBu_r", "vmin": float(central.min()), "vmax": float(central.max())}
-    mesh = ax.pcolormesh(central["time"], central["depth"], central.T, **colours)  # type: ignore[arg-type]
+    depths = np.linspace(0, float(central["depth"].max()), DRAWN_DEPTHS)
+    water = regrid(central.values, central["depth"].values, depths)
+    mesh = ax.pcolormesh(central["time"], depths, water.T, **colours)  # type: ignore[arg-type]
     ax.set(ylabel="Depth (m)", ylim=(float(central["depth"].max()), 0))
     ax.grid(False)
     date_axis(ax)
