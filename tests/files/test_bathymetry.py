@@ -45,6 +45,7 @@ def test_hypsographs_of_any_kind_give_the_area_from_surface_to_bed(read, text):
         ("depth,area|0,9|1.2,0", "ends at 1.2 m, and the profiles at 4 m"),
         ("depth,area|320,9|324,0", "count from the surface"),
         ("depth,area|0,9", "two depths or more"),
+        ("depth,area", "two depths or more|no rows"),
     ],
 )
 def test_a_hypsograph_that_cannot_be_right_is_refused(read, text, message):

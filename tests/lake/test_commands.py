@@ -174,3 +174,9 @@ def test_another_model_keeps_its_bathymetry_and_refuses_observed_casts(folder, c
     assert "the bathymetry, 12 m deep and 12 m on average" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="cannot pass through"):
         main("lake predict new weather.csv -o out.csv --observed profiles.csv")
+
+
+def test_a_single_cast_is_plotted_in_the_weeks_around_it(model, profiles, weather):
+    cast = profiles[profiles["time"] == profiles["time"].iloc[100]]
+    section = model.plot(cast, weather[:365]).axes[0]
+    assert np.ptp(section.get_xlim()) == pytest.approx(31, abs=1)

@@ -79,7 +79,7 @@ def check_quotes(name: str, cells: pd.DataFrame) -> None:
 def below_header(name: str, cells: pd.DataFrame, above: list[str]) -> Table:
     """`above` has the first cell of each line above the header."""
     cells = cells.dropna(axis="columns", how="all").dropna(how="all")
-    head = cells.iloc[: 1 + _label_rows(cells.iloc[1:6].fillna(""))]
+    head = cells.iloc[: 1 + (_label_rows(cells.iloc[1:6].fillna("")) if len(cells) > 1 else 0)]
     rows = _without_heads(name, cells.iloc[len(head) :], head, above)
     comments = rows.iloc[:, 0][rows.iloc[:, 0].str.startswith("#")]
     if len(comments):

@@ -113,7 +113,7 @@ class Model:
             return overview(self._run(lake), observations(lake), self.last_fitted, self.scored)
         if profiles is None or weather is None:
             raise InputError("give both profiles and weather to plot")
-        result = self.sample(weather, **options)
+        result = self.sample(weather, **options | {"depths": None})
         own = ("process", "depths", "samples", "seed", "observed")
         reading = self.contents.columns.then(**{k: options[k] for k in options.keys() - own})
         observed = within(read_profiles(open_profiles(profiles, reading)), result)

@@ -18,6 +18,7 @@ from thalweg.report.style import styled
 MOST_CASTS = 70  # more would hide what lies under them
 DRAWN_DEPTHS = 60
 DETAIL = pd.Timedelta(days=4 * 365)  # of a record over half as long again, so much is enlarged
+MARGIN = pd.Timedelta(days=15)  # beyond the first and the last cast
 CLEAR = 3.0  # °C from surface to bed; a weaker thermocline jumps about
 SHOWN_DEPTHS = 0.05, 0.4, 0.85  # shares of the deepest observation
 ABOVE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4, "borderpad": 0}
@@ -36,7 +37,7 @@ def overview(
     scored: dict[str, pd.DataFrame],
 ) -> Figure:
     """`split` is the last day fitted. The errors shown are those of the last `scored` period."""
-    whole = result.sel(time=slice(observed["time"].min(), observed["time"].max()))
+    whole = result.sel(time=slice(observed["time"].min() - MARGIN, observed["time"].max() + MARGIN))
     part = whole.sel(time=_detail(whole.indexes["time"], observed["time"], split))
     is_long, times = part.sizes["time"] < whole.sizes["time"], part.indexes["time"]
     seen, depths = observed[observed["time"].isin(times)], _shown_depths(observed["depth"])
@@ -106,7 +107,7 @@ def _draw_series(ax: Axes, result: xr.Dataset, observed: pd.DataFrame, depth: fl
     ax.fill_between(
         times, at["lower"], at["upper"], color=BLUE, alpha=0.25, linewidth=0, label="95% interval"
     )
-    ax.plot(times, at["temperature"], color=BLUE, linewidth=0.9, label="from the weather")
+    ax.plot(times, at["temperature"], color=BLUE, linewidth=0.9, label="model")
     seen = {
         time: np.interp(depth, cast["depth"], cast["temperature"], np.nan, np.nan)
         for time, cast in observed.groupby("time")
