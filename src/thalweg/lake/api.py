@@ -113,7 +113,8 @@ class Model:
             return overview(self._run(lake), observations(lake), self.last_fitted, self.scored)
         if profiles is None or weather is None:
             raise InputError("give both profiles and weather to plot")
-        result = self.sample(weather, **options | {"depths": None})
+        options["depths"] = None  # a section needs them all
+        result = self.sample(weather, **options)
         own = ("process", "depths", "samples", "seed", "observed")
         reading = self.contents.columns.then(**{k: options[k] for k in options.keys() - own})
         observed = within(read_profiles(open_profiles(profiles, reading)), result)
