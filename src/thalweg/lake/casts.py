@@ -14,6 +14,7 @@ import xarray as xr
 
 from thalweg.core.errors import InputError
 
+ALIKE = 5  # days within which casts share much of their error
 MAX_FOLDS = 5
 MIN_YEARS = 3
 MIN_DATES = 6
@@ -43,6 +44,13 @@ class Casts:
     def weight(self) -> np.ndarray:
         """Adds up to one on each day."""
         return 1 / np.bincount(self.day)[self.day]
+
+    @property
+    def say(self) -> np.ndarray:
+        """The weight in a fit, in which a buoy's summer does not outweigh years of casts."""
+        days, cast = np.unique(self.day, return_inverse=True)
+        near = np.searchsorted(days, days + ALIKE, "right") - np.searchsorted(days, days - ALIKE)
+        return self.weight / near[cast] ** 0.5
 
     def by_cast(self) -> tuple[np.ndarray, Self]:
         """The observed days, and the same observations with only those days counted."""

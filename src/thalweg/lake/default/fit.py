@@ -19,6 +19,7 @@ from thalweg.uq.intervals import interval
 from thalweg.uq.scores import rmse
 
 NOT_WEATHER = ["ice", "snow"]  # the ice is the process model's, and the column makes its own
+ODDEST = 2.5  # times the size of most errors: the most that a correction is asked for
 SHARPNESS = 4  # a model with twice the other's error gets a sixteenth of its weight
 # The columns are fitted to the last so many days, or to as many more as have so many dates.
 CALIBRATED_DAYS, CALIBRATED_DATES = 12 * 365, 120
@@ -56,7 +57,8 @@ def fit_run(
     process = process_on(training, depths) if "process" in training else None
     climate, weather = climate_of(weather), weather.iloc[: days[-1] + 1]
     times = pd.DatetimeIndex(weather.index)
-    folds = casts.folds(lake_year(times, coldest_day(climate)))
+    year = lake_year(times, coldest_day(climate))
+    folds = casts.folds(year)
     support = correction.support(times.day_of_year.to_numpy()[casts.day], casts, depths)
     site = site_of(training, depths, support)
 
@@ -76,7 +78,9 @@ def fit_run(
         groups = correction.fields(profiles, depths, recent.iloc[days])
         features = {name: pick(group) for name, group in groups.items()}
         errors = casts.temperature - pick(profiles)
-        found, without = correction.fit(features, errors, casts.weight, folds, seed)
+        limit = ODDEST * np.quantile(np.abs(errors), 0.8)
+        errors = errors.clip(-limit, limit)
+        found, without = correction.fit(features, errors, casts.say, folds, seed)
         shifts = np.empty_like(profiles)
         for fold, corrector in enumerate(without):
             own = fold_of == fold
@@ -91,7 +95,7 @@ def fit_run(
     ice = np.stack([run.ice for run in runs])[fold_of, days]
     air = recent["air_temperature"].to_numpy()[days]
     at = Conditions(days, blended(physical, other, share * seen), seen, ice, air)
-    noise, parameters = noise_fit.fit(at, depths, by_cast, expected, len(columns))
+    noise, parameters = noise_fit.fit(at, depths, by_cast, expected, year[casts.day])
     lower, upper = interval(pick(noise.sample(at, depths, SAMPLES, seed)))
     held_out = pd.DataFrame(
         {"time": times[casts.day], "depth": casts.depth, "observed": casts.temperature}

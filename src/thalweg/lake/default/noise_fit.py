@@ -1,6 +1,7 @@
 """Fits the noise to the errors of profiles that were predicted without their own year."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ STRETCHES = np.linspace(-0.6, 0.6, 25)
 STRATIFIED, MIN_DEPTHS = 4.0, 4  # °C and observations, for a stretch to be told
 MAX_CASTS, MAX_OBSERVATIONS = 400, 2500  # enough to calibrate on, and to tell the correlations
 SAMPLES = 80
-SAME_ERROR = 14  # days within which casts count as one, for the size of the errors
+FULL_YEAR, FEWEST_YEARS = 12, 2.5  # casts; and what a shorter record counts as
 STATE_PRIOR = 12  # casts that a state needs for its own coverage to count half
 FREEDOM = 5  # of Student's t, so that a few odd readings do not decide the correlations
 
@@ -36,22 +37,24 @@ PARAMETERS = {
 }
 NAMES = list(PARAMETERS)
 USUAL, SPREAD = (pd.Series(values, NAMES) for values in np.transpose(list(PARAMETERS.values())))
+CONSTANT = np.array(SCALE) == "constant"
 OF_SCALE, OF_CORRELATION = NAMES[: len(SCALE)], NAMES[len(SCALE) :]
 
 
 def fit(
-    at: Conditions, depths: np.ndarray, casts: Casts, prior: Prior, years: int
+    at: Conditions, depths: np.ndarray, casts: Casts, prior: Prior, year: np.ndarray
 ) -> tuple[Noise, pd.Series]:
     """`casts.day` counts the days of the conditions. Also gives the parameters, in textbook
-    spreads. A lake's errors last a whole year, so the held-out `years` are a sample of that size,
-    and a new year's error has (n + 1)/(n − 1) times their variance."""
+    spreads. A lake's errors last a whole `year`, so the years are a sample of their number n: none
+    may dominate, and a new year's error has (n + 1)/(n − 1) times their variance."""
     mean, spread = USUAL + SPREAD * prior.mean[NAMES], SPREAD * prior.spread[NAMES]
     errors, stretch = _unstretched(at.profiles, depths, casts)
     x = casts.picker(depths)(np.moveaxis(at.predictors(depths), -1, 0)).T
-    alike = np.searchsorted(at.days, at.days + SAME_ERROR / 2) - np.searchsorted(
-        at.days, at.days - SAME_ERROR / 2
-    )
-    weight, values = casts.weight / alike[casts.day] ** 0.5, mean.copy()
+    weight = replace(casts, day=at.days[casts.day]).say
+    of_year = pd.Series(weight).groupby(year).sum()
+    weight *= np.minimum(FULL_YEAR / of_year[year].to_numpy(), 1) ** 0.5
+    years = max(np.minimum(of_year / of_year.median(), 1).sum(), FEWEST_YEARS)
+    values = mean.copy()
     values[OF_SCALE] = _fit_scale(x, errors, 2 * weight, mean[OF_SCALE], spread[OF_SCALE])
 
     def noise_of(correlations: np.ndarray) -> Noise:
@@ -68,10 +71,7 @@ def fit(
     )
     noise = _calibrated(noise_of(start + width * best.x), at, depths, casts, weight)
     factor = ((years + 1) / (years - 1)) ** 0.5
-    return _widened(noise, np.log(factor) * _CONSTANT, factor), (values - USUAL) / SPREAD
-
-
-_CONSTANT = np.array(SCALE) == "constant"
+    return _widened(noise, np.log(factor) * CONSTANT, factor), (values - USUAL) / SPREAD
 
 
 def _widened(noise: Noise, coefficients: np.ndarray, stretch: float = 1) -> Noise:
@@ -156,7 +156,7 @@ def _calibrated(
     at, some, weight = at.on(slice(None, None, every)), casts[chosen], every * weight[chosen]
     pick = Casts(some.day // every, some.depth, some.temperature).picker(depths)
     x = pick(np.moveaxis(at.predictors(depths), -1, 0)).T
-    penalty = np.diag(STATE_PRIOR * ~_CONSTANT * 0.25)
+    penalty = np.diag(STATE_PRIOR * ~CONSTANT * 0.25)
     change = np.zeros(len(SCALE))
     for gain in (5, 5, 5, 4, 4, 3, 3, 2):
         drawn = pick(_widened(noise, change).sample(at, depths, SAMPLES, 0))

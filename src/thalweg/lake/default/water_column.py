@@ -27,6 +27,7 @@ SPIN_UP = 240  # days of usual weather before a record
 STARTS = 16  # days of a record on which the usual start is tried
 TRIED = 2.0  # °C by which those starts are made colder and warmer
 LIMIT = 4  # spreads that a parameter may lie from its usual value
+ODD = 1.5  # °C
 PRIOR_WEIGHT = 1.0  # of a parameter one spread from its usual value, in profiles 1 °C off
 
 KELVIN = 273.15
@@ -239,13 +240,13 @@ class Calibration:
             mean["clarity"], spread["clarity"] = 0, SECCHI_SPREAD
         # From the prior's standard deviations of the parameters that act, to textbook spreads.
         scale, centre = np.diag(spread)[:, np.isin(NAMES, self.told())], mean.to_numpy()
-        weight = np.sqrt(casts.weight)
+        weight = np.sqrt(casts.say)
 
         @lru_cache(1)
         def residuals(z: tuple[float, ...]) -> np.ndarray:
             run = self.run(centre + scale @ z)
-            errors = weight * (casts.picker(run.centres)(run.temperature) - casts.temperature)
-            return np.r_[errors, PRIOR_WEIGHT**0.5 * np.array(z)]
+            errors = tamed(casts.picker(run.centres)(run.temperature) - casts.temperature)
+            return np.r_[weight * errors, PRIOR_WEIGHT**0.5 * np.array(z)]
 
         def jacobian(z: np.ndarray) -> np.ndarray:
             here = residuals(tuple(z))
@@ -264,6 +265,11 @@ def parameters(x: np.ndarray) -> Mapping[str, float]:
         name: spread * score if name in SIGNED else usual * math.exp(spread * score)
         for (name, (usual, spread)), score in zip(PARAMETERS.items(), x.tolist(), strict=False)
     }
+
+
+def tamed(errors: np.ndarray) -> np.ndarray:
+    """Their squares grow only linearly beyond `ODD`, so a sensor that slipped does little harm."""
+    return errors * np.sqrt(2 / (1 + np.hypot(1, errors / ODD)))
 
 
 def layers(site: Site, p: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
