@@ -16,11 +16,12 @@ import yaml
 
 from thalweg.lake.casts import Casts, depths_of
 from thalweg.lake.climate import climate_of, table_of
-from thalweg.lake.default import correction, fit, prior
+from thalweg.lake.default import correction, fit, noise_fit, prior
 from thalweg.lake.default.water_column import NAMES
 from thalweg.lake.study.fitting import periods
 
-TEXTBOOK = prior.Prior(pd.Series(0.0, NAMES), pd.Series(1.0, NAMES), prior.UNSEEN_ERROR)
+ALL = NAMES + noise_fit.NAMES
+TEXTBOOK = prior.Prior(pd.Series(0.0, ALL), pd.Series(1.0, ALL), prior.UNSEEN_ERROR)
 SUMMER_DAYS = 122
 
 
@@ -40,8 +41,9 @@ def entry(training):
     from_warmest = (day[casts.day] - climate["air_temperature"].argmax() + 183) % 365 - 183
     is_summer = np.abs(from_warmest) <= SUMMER_DAYS / 2
     errors = (column(casts[is_summer])[1] - casts.temperature)[~is_summer]
+    noise = fit.fit_run(training, drivers, casts, TEXTBOOK, 0)[1]
     return {
-        "parameters": column(casts)[0].round(2).to_dict(),
+        "parameters": pd.concat([column(casts)[0], noise]).round(2).to_dict(),
         "unseen_error": round(float(np.mean(errors**2) ** 0.5), 2),
     }
 

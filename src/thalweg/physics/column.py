@@ -16,7 +16,8 @@ HEAT = SECONDS / HEAT_CAPACITY  # K·m of warming by 1 W/m² in a day
 SEDIMENT_RATE = 0.015  # 1/day, at which the sediment follows its water
 GRAVITY = 9.81  # m/s²
 ICE_PER_HEAT = GROWTH / HEAT  # m of ice for 1 K·m
-UNDER_ICE = 0.1  # the share of the diffusivity that is left
+UNDER_ICE = 0.1  # the share of the diffusivity and of the exchange that is left
+DRAUGHT = 0.92  # the share of the ice that lies below the water line
 PLAIN_LIGHT, PLAIN_HEAT = 0.05, 0.5  # the shares that pass the plain ice of format 1
 
 _density = njit(inline="always")(density_anomaly)
@@ -91,7 +92,7 @@ def simulate(
     for day in range(len(profiles)):
         gain, loss, curvature = forcing.gain[day], forcing.loss[day], forcing.curvature[day]
         light, work, diffusivity = forcing.light[day], forcing.work[day], forcing.diffusivity[day]
-        top = water[0]
+        top, exchange = water[0], basin.exchange
         flux = HEAT * (gain - top * (loss + curvature * top))
         if ice > 0:
             if basin.is_plain:
@@ -104,7 +105,7 @@ def simulate(
                 ice, snow, light = advance_cover(
                     basin.cover, ice, snow, forcing.sun[day], forcing.air[day], dark, loss
                 )
-                diffusivity *= UNDER_ICE
+                diffusivity, exchange = UNDER_ICE * diffusivity, UNDER_ICE * exchange
             ice -= ICE_PER_HEAT * top * volume[0]
             water[0], flux, work = 0.0, 0.0, 0.0
             if ice <= 0:
@@ -124,9 +125,8 @@ def simulate(
                 else 0.0
             )
             water[i] += share[i] * warming + (above - below) / volume[i]
-            water[i] += basin.exchange * (forcing.surroundings[day] - water[i]) + touching[i] * (
-                sediment[i] - water[i]
-            )
+            from_bed = touching[i] * (sediment[i] - water[i])
+            water[i] += exchange * (forcing.surroundings[day] - water[i]) + from_bed
             sediment[i] += SEDIMENT_RATE * (water[i] - sediment[i])
             above = below
         if basin.is_plain:
@@ -138,6 +138,8 @@ def simulate(
         )
         _overturn(water, volume, scratch, sizes)
         _stir(water, depth, volume, work * (basin.calm if top < DENSEST else 1.0), mixed)
+        if ice > 0 and not basin.is_plain:
+            ice = max(ice - _melt_within(water, volume, edges, DRAUGHT * ice), 0.0)
         ice += _freeze(water, volume)
         for i in range(count):
             mixed[i] = max(mixed[i], in_skin[i])
@@ -154,6 +156,16 @@ def _freeze(water: np.ndarray, volume: np.ndarray) -> float:
         if water[i] < 0:
             frozen, water[i] = frozen - ICE_PER_HEAT * water[i] * volume[i], 0.0
     return frozen
+
+
+@compiled
+def _melt_within(water: np.ndarray, volume: np.ndarray, edges: np.ndarray, draught: float) -> float:
+    """Depths count from the water line, so the top layers are ice. Gives what their heat melts."""
+    melted = 0.0
+    for i in range(np.searchsorted(edges[:-1], draught)):
+        cooling = water[i] * min((draught - edges[i]) / (edges[i + 1] - edges[i]), 1.0)
+        melted, water[i] = melted + ICE_PER_HEAT * cooling * volume[i], water[i] - cooling
+    return melted
 
 
 @compiled

@@ -123,23 +123,17 @@ class Noise(NamedTuple):
     def observing(self, at: Conditions, depths: np.ndarray, casts: Casts) -> kalman.Observing:
         days, by_cast = casts.by_cast()
         seen, pick = at.on(days), by_cast.picker(depths)
-        loads = self.loads(*(pick(field) for field in features(seen, depths)), depths[-1])
+        design, sigma = self.loads([pick(field) for field in features(seen, depths)], depths[-1])
         gaps = np.diff(at.days[casts.day], prepend=at.days[casts.day[0]]).astype(float)
-        return kalman.Observing(gaps, loads[0], (self.nugget * loads[1]) ** 2 + SENSOR**2)
+        return kalman.Observing(gaps, design, (self.nugget * sigma) ** 2 + SENSOR**2)
 
     def design(self, at: Conditions, depths: np.ndarray) -> np.ndarray:
         """(day, depth, element): °C for each element of the `process`."""
-        return self.loads(*features(at, depths), depths[-1])[0]
+        return self.loads(features(at, depths), depths[-1])[0]
 
-    def loads(
-        self,
-        predictors: np.ndarray,
-        support: np.ndarray,
-        place: np.ndarray,
-        slope: np.ndarray,
-        bed: float,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The design and σ, at any points, from their `features`."""
+    def loads(self, known: list[np.ndarray], bed: float) -> tuple[np.ndarray, np.ndarray]:
+        """The design and σ at any points, whose `features` are `known`."""
+        predictors, support, place, slope = known
         fitted = np.exp(np.tensordot(self.coefficients, predictors[: len(self.coefficients)], 1))
         sigma = np.sqrt(support * fitted**2 + (1 - support) * self.unseen**2)
         shares = [1.0]
@@ -183,13 +177,13 @@ class Noise(NamedTuple):
         return (1 + scaled) * np.exp(-scaled) + 1e-8 * np.eye(len(self.knots))
 
 
-def features(at: Conditions, depths: np.ndarray) -> tuple[np.ndarray, ...]:
+def features(at: Conditions, depths: np.ndarray) -> list[np.ndarray]:
     """Each ends in (day, depth): the predictors; the support; the depth, with the °C that the
     profile changes down to there and down to the bed; and the °C that a stretch brings."""
     passed = np.abs(np.diff(at.profiles, prepend=at.profiles[:, :1])).cumsum(axis=1)
     place = np.stack(np.broadcast_arrays(depths, passed, passed[:, -1:]))
     slope = depths * np.gradient(at.profiles, depths, axis=1)
-    return np.moveaxis(at.predictors(depths), -1, 0), at.support, place, slope
+    return [np.moveaxis(at.predictors(depths), -1, 0), at.support, place, slope]
 
 
 def _spreading(observed: np.ndarray, depths: np.ndarray) -> np.ndarray:

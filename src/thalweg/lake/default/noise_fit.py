@@ -136,7 +136,7 @@ def _likelihood(at: Conditions, depths: np.ndarray, casts: Casts) -> Callable[[N
     gaps = np.diff(at.days[some.day], prepend=0).astype(float)
 
     def misfit(noise: Noise) -> float:
-        design, sigma = noise.loads(*known, depths[-1])
+        design, sigma = noise.loads(known, depths[-1])
         observing = kalman.Observing(gaps, design, (noise.nugget * sigma) ** 2 + SENSOR**2)
         news, variances, _ = kalman.innovations(noise.process(), observing, errors)
         surprise = (FREEDOM + 1) * np.log1p(news[:, 0] ** 2 / variances / (FREEDOM - 2))

@@ -159,9 +159,8 @@ class WaterColumn:
         )
         even = np.full(LAYERS, self.mean_air)
         start = start or Column(even, np.zeros(LAYERS), even, 0.0, 0.0)
-        return Simulated(
-            *simulate(basin, self._forcing(p, depth), start), (edges[1:] + edges[:-1]) / 2
-        )
+        end, temperature, ice = simulate(basin, self._forcing(p, depth), start)
+        return Simulated(end, temperature, ice, (edges[1:] + edges[:-1]) / 2)
 
     def _forcing(self, p: Mapping[str, float], depth: float) -> Forcing:
         def cycle(name: str) -> np.ndarray:
