@@ -60,9 +60,7 @@ def test_a_network_of_the_paper_is_one_option_away(folder, weather, monkeypatch)
 def test_a_model_of_format_1_still_gives_its_profile(weather):
     found = lake.load(SAVED / "thalweg.safetensors").predict(weather).loc["2003-07-01"]
     expected = pd.read_csv(SAVED / "profile.csv", index_col="depth")
-    assert found["temperature"].to_numpy() == pytest.approx(
-        expected["temperature"].to_numpy(), abs=0.01
-    )
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["pga", "pga_format_2"])
