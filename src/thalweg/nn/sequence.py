@@ -1,7 +1,7 @@
 """What the networks over long daily series share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -52,11 +52,19 @@ class LSTM(nn.LSTM):
         return outputs, last
 
     def advance(self, x: Tensor, state: Cells | None) -> tuple[Tensor, Cells]:
-        """Every step's output, and the state after them. On a GPU, where this is nearly all of
-        the work, it is done in half precision."""
-        with torch.autocast("cuda", torch.float16) if x.is_cuda else nullcontext():
+        """Every step's output, and the state after them."""
+        with _half_precision(x):
             outputs, (hidden, cell) = super().forward(x, state)
         return outputs.float(), (hidden.float(), cell.float())
+
+
+def _half_precision(x: Tensor) -> AbstractContextManager:
+    """The LSTM is nearly all of the work. A CPU that has bfloat16 trains over twice as fast in
+    it, but predicts in full precision, so that a saved model gives the same flow everywhere."""
+    if x.is_cuda:
+        return torch.autocast("cuda", torch.float16)
+    is_faster = torch.is_grad_enabled() and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast("cpu", torch.bfloat16) if is_faster else nullcontext()
 
 
 @contextmanager
