@@ -1,4 +1,4 @@
-"""Basin attributes from weather and flow, and flow from them: `fit`, `load` and `Model`."""
+"""Basin attributes from weather and flow, and flow from them: `fit`, `load`, `check`, `Model`."""
 
 import lazy_loader
 

@@ -29,6 +29,8 @@ from thalweg.uq.prediction import check_sample_count, predict
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from thalweg.basins.audit import Check
+
 SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
 BOUNDS = ["lower", "upper"]
 MIN_DAYS = 330  # a year, less a few gaps
@@ -150,6 +152,20 @@ def fit(
     return Model(
         fitted, estimates.assign(observed=used["attributes"]), basins.attrs.get("summary", "")
     )
+
+
+def check(
+    basins: xr.Dataset | Path | str, *, forcing: str = "maurer_extended", **options: Any
+) -> "Check":
+    """Fill the gaps in these basins' attributes, and list those that disagree with their weather
+    and flow. The basins are given as to `fit`."""
+    from thalweg.basins import audit
+
+    if not isinstance(basins, xr.Dataset):
+        basins = read_folder(Path(basins), Reading.of(**options), forcing)
+    basins = basins[[*WEATHER, "flow", "attributes"]].transpose("basin", ...)
+    _check_record(basins)
+    return audit.check(basins)
 
 
 def load(model: Path | str) -> Model:

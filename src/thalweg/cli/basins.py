@@ -13,6 +13,7 @@ from thalweg.core.registry import DEFAULT, names
 from thalweg.core.variables import Forcing
 from thalweg.nn.device import on_device
 from thalweg.nn.memory import keep_freed_memory
+from thalweg.report.names import as_text
 
 app = App(name="basins", help="A basin's attributes from its weather and flow, and flow from them.")
 
@@ -89,6 +90,38 @@ def fit(
             **reading.options(),
         )
     finish_fit(fitted, output, plot)
+
+
+@app.command
+def check(
+    folder: Path,
+    /,
+    *,
+    output: Output,
+    forcing: Forcing = "maurer_extended",
+    device: Device = "cpu",
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Fill the gaps in a table of attributes, and list the values that disagree with the records.
+
+    Parameters
+    ----------
+    folder
+        As for `fit`, with 12 basins or more.
+    output
+        The filled table, a .csv. What was missing or disagrees is listed in OUTPUT_findings.csv.
+    forcing
+        Which weather of a CAMELS-US folder to use.
+    """
+    findings = output.parent / f"{output.stem}_findings.csv"
+    for file in (output, findings):
+        check_output(file, folder, suffixes=(".csv",))
+    keep_freed_memory()
+    with on_device(device):
+        found = basins.check(folder, forcing=forcing, **reading.options())
+    print(found)
+    write(found.filled.rename(index=as_text, columns=as_text), output)
+    write(found.findings.rename(index=as_text), findings)
 
 
 @app.command
