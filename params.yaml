@@ -134,11 +134,15 @@ basins:
     source: camels              # or synthetic
   train: ["1999-10-01", "2008-09-30"]  # first and last day
   test: ["1989-10-01", "1999-09-30"]
-  runs: 3                       # of each published inverse model and each small network
+  runs: 5                       # of each published model; a verdict on a claim needs five
+  reference_runs: 3             # at most, where no claim is tested: the west, other attributes
   members: 6                    # of the default forward model
   samples: 100                  # of attributes and of hydrographs, per basin
   draws: 5                      # sampled attributes that each small network is run on
-  tuning:                       # of the inverse model's three loss weights
+  damage:                       # to the training attributes, which the models then recover
+    hidden: [10, 50, 90]        # percent
+    corrupted: 5                # percent of those that are left
+  tuning:                       # each of: the loss weights, BIM's prior and KL weight, UBL's phase
     trials: 8
     steps: 300                  # gradient steps of a trial
   inverse:
@@ -174,7 +178,7 @@ basins:
 presets:
   large:                        # the 256 cells and the year of wind-up of Kratzert et al. (2019)
     basins:
-      runs: 5
+      reference_runs: 5
       members: 8
       tuning: {trials: 30, steps: 1000}
       inverse: {batch_basins: 64, steps: 4000, learning_rate: 0.01}
@@ -206,6 +210,7 @@ demo:
     test: ["2004-10-01", "2006-09-30"]
     runs: 1
     members: 1
+    damage: {hidden: [50]}
     tuning: {trials: 2, steps: 30}
     inverse: {steps: 100, units: 16, batch_basins: 8}
     small: {steps: 200, units: 16, batch: 16}

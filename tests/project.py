@@ -36,6 +36,7 @@ basins:
   members: 1
   samples: 5
   draws: 2
+  damage: {hidden: [90]}
   tuning: {trials: 1, steps: 1}
   inverse: {steps: 2, units: 4}
   small: {steps: 2, units: 4}

@@ -11,7 +11,7 @@ from thalweg import basins
 from thalweg.basins.default import flow
 from thalweg.basins.default import model as default
 from thalweg.basins.default.embedding import embed
-from thalweg.basins.paper import attributes, training
+from thalweg.basins.paper import attributes, training, ubl
 from thalweg.basins.settings import Forward
 from thalweg.basins.study import default_steps, flows, paper_steps, reference_steps
 from thalweg.basins.study.splits import held_out, known, prepare
@@ -28,12 +28,16 @@ def export_default(data, out):
 
 
 def export_bim_ubl(data, out):
-    losses = paper_steps.tune(data, "unseen", BRIEF.tuning, BRIEF.inverse)
+    def tune(model, searches):
+        return paper_steps.tune(data, model, searches, "unseen", BRIEF.tuning, BRIEF.inverse)
+
+    first = [tune("kgssl", []), tune("bim", [])]
+    searches = [*first, tune("bim_ubl", first)]
     inverses, members = [], []
     for run in range(BRIEF.runs):
-        given = losses, "unseen", run, BRIEF.inverse
-        earlier = paper_steps.train_inverse(data, "bim", *given)
-        inverses.append(paper_steps.train_inverse(data, "bim_ubl", *given, earlier))
+        given = "unseen", run, BRIEF.inverse
+        earlier = paper_steps.train_inverse(data, "bim", first, *given)
+        inverses.append(paper_steps.train_inverse(data, "bim_ubl", searches, *given, earlier))
         members.append(
             paper_steps.train_small(data, "bim_ubl", inverses[-1], run, BRIEF.inverse, BRIEF.small)
         )
@@ -95,8 +99,10 @@ def test_the_default_simulates_the_test_years_within_its_intervals(many):
     assert 0.88 < coverage(found["lower"].values, found["upper"].values, test["flow"].values) < 0.99
 
 
-@pytest.mark.parametrize("split", ["unseen", "west"])
-def test_tuning_validates_on_training_basins_that_its_trials_did_not_fit(many, split, monkeypatch):
+@pytest.mark.parametrize(("split", "model"), [("unseen", "bim_ubl"), ("west", "kgssl")])
+def test_tuning_validates_on_training_basins_that_its_trials_did_not_fit(
+    many, split, model, monkeypatch
+):
     seen = {"fit": set(), "sample": set()}
 
     def watch(module, name):
@@ -109,8 +115,9 @@ def test_tuning_validates_on_training_basins_that_its_trials_did_not_fit(many, s
         monkeypatch.setattr(module, name, watched)
 
     watch(training, "fit")
+    watch(ubl, "fit")
     watch(attributes, "sample")
-    paper_steps.tune(many, split, BRIEF.tuning, BRIEF.inverse)
+    paper_steps.tune(many, model, [], split, BRIEF.tuning, BRIEF.inverse)
     assert seen["fit"] | seen["sample"] == set(many["basin"].values[~held_out(40, split)])
     assert seen["sample"] and not seen["fit"] & seen["sample"]
 
@@ -122,7 +129,7 @@ def test_unseen_basins_change_no_network(many):
         changed[name][3] *= 2
 
     def networks(given):
-        inverse = paper_steps.train_inverse(given, "bim", {}, "unseen", 0, BRIEF.inverse)
+        inverse = paper_steps.train_inverse(given, "bim", [], "unseen", 0, BRIEF.inverse)
         small = paper_steps.train_small(given, "bim", inverse, 0, BRIEF.inverse, BRIEF.small)
         return inverse, small, reference_steps.train_small(given, "observed", 0, BRIEF.small)
 

@@ -1,5 +1,6 @@
 """The basins study through the same mechanism."""
 
+import pandas as pd
 import pytest
 from basins.small import small_basins, table_of
 
@@ -13,12 +14,16 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     project.run("snakemake basins")
     metrics = project.metrics("basins")
     assert {name: set(models) for name, models in metrics.items()} == {
-        "attributes": VARIANTS | {"kgssl_ubl", "bim_ubl"},
+        "attributes": VARIANTS | {"kgssl_ubl", "bim_ubl", "kgssl_longer", "bim_longer"},
         "attributes_west": {"bim", "thalweg"},
         "flow": {"thalweg"},
         "flow_unseen": VARIANTS | {"observed", "none"},
     }
     assert metrics["attributes"]["thalweg"]["mse"] < metrics["attributes"]["bim"]["mse"]
+    tables = project.path / "results/tables/basins"
+    assert pd.read_csv(tables / "recovery.csv")["Model"].tolist() == ["KGSSL", "BIM", "thalweg"]
+    assert pd.read_csv(tables / "posterior.csv")["Converged"].tolist() == ["no"]
+    assert set(pd.read_csv(tables / "claims.csv")["Verdict"]) == {"too few runs"}
     models = project.path / "results/models/basins"
     whole = [f for f in models.rglob("*.safetensors") if not f.is_relative_to(models / "parts")]
     assert {basins.load(file).fitted.contents.kind for file in whole} == VARIANTS

@@ -8,7 +8,8 @@ from project import PROFILES, REPOSITORY, Project
 
 from thalweg.pipeline.parameters import validate
 
-ON_GPU = {"lake_prepare", "lake_train", "lake_sample", "basins_tune"} | {
+ON_GPU = {"lake_prepare", "lake_train", "lake_sample", "basins_tune"}
+ON_GPU |= {"basins_check_posterior", "basins_recover"} | {
     f"basins_{verb}_{model}"
     for verb in ("train", "sample")
     for model in ("inverse", "inference", "small", "default")

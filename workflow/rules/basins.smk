@@ -7,13 +7,12 @@ EXPORTED = "{root}results/models/basins/exported.safetensors"
 PAPER_MODEL = "{root}results/models/basins/paper/{model}.safetensors"
 # Their parts, and the networks that they are compared with.
 EMBEDDED = "{root}results/models/basins/parts/embedded.nc"
-LOSS_WEIGHTS = "{root}results/models/basins/parts/loss_weights/{split}.json"
 INVERSE = "{root}results/models/basins/parts/inverse/{split}/{model}-{run}.safetensors"
 INFERENCE = "{root}results/models/basins/parts/inference/{split}.safetensors"
 SMALL_NETWORK = "{root}results/models/basins/parts/small/{model}-{run}.safetensors"
 MEMBER = "{root}results/models/basins/parts/default/{run}.safetensors"
 
-ESTIMATES = "{root}results/samples/basins/attributes/{split}/{model}-{run}.nc"
+ESTIMATES = "{root}results/samples/basins/attributes/{split}/{model}.nc"
 DEFAULT_ESTIMATES = "{root}results/samples/basins/attributes/{split}/thalweg.nc"
 UNSEEN_FLOWS = "{root}results/samples/basins/flow_unseen/{model}.nc"
 FLOWS = "{root}results/samples/basins/flow/thalweg.nc"
@@ -30,13 +29,7 @@ wildcard_constraints:
     run=r"\d+",
 
 
-estimates_of = lambda w, model, split, run: (
-    DEFAULT_ESTIMATES if model == "thalweg" else ESTIMATES
-).format(root=w.root, model=model, split=split, run=run)
-inverse_runs = lambda p, split: [
-    *((model, run) for model in INVERSE_MODELS[split] for run in range(p.basins.runs)),
-    ("thalweg", 0),
-]
+estimators = lambda w: [*INVERSE_MODELS[w.split], "thalweg"]
 members_of = lambda p, w: expand(MEMBER, root=w.root, run=range(p.basins.members))
 basins_source = lambda p, w: {"source": p.basins.data.source}
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
@@ -142,12 +135,10 @@ use rule run_step as basins_score_attributes with:
             "thalweg.basins.study.scores:score_attributes",
             reads=lambda p, w: {
                 "basins": BASINS,
-                "estimates": [
-                    estimates_of(w, model, w.split, run) for model, run in inverse_runs(p, w.split)
-                ],
+                "estimates": expand(ESTIMATES, model=estimators(w), **w),
             },
             settings=lambda p, w: {
-                "models": [model for model, _ in inverse_runs(p, w.split)],
+                "models": estimators(w),
                 "split": w.split,
             },
         ),
@@ -237,5 +228,6 @@ use rule run_step as basins_export with:
 
 basins_results = lambda root: [
     *expand(rules.basins_tables.output + rules.basins_figures.output + [EXPORTED], root=root),
+    *expand(rules.basins_paper_tables.output, root=root),
     *expand(PAPER_MODEL, root=root, model=LAYER_VARIANTS),
 ]

@@ -1,5 +1,7 @@
 """Settings of the basins' models, with their defaults."""
 
+from typing import Self
+
 from pydantic import Field
 
 from thalweg.core.settings import Settings
@@ -41,10 +43,20 @@ class Inverse(Settings):
     seed: int = Field(0, ge=0)
 
 
-class LossWeights(Settings):
-    reconstruction: float = 0.1
+class Tuned(Settings):
+    """What tuning chooses, and the values of its first trial."""
+
+    reconstruction: float = 0.1  # the weights of the three losses
     contrastive: float = 1
     inverse: float = 10
+    penalty: float = 1  # the weight of the layer's KL divergence
+    prior: float = 1  # the standard deviation of BIM's weights before any data
+    further_steps: float = 0.25  # of UBL, as a share of the first training's
+    further_rate: float = 0.2  # the same for its learning rate
+
+    @classmethod
+    def of(cls, searches: list[dict[str, float]]) -> Self:
+        return cls(**{name: value for found in searches for name, value in found.items()})
 
 
 class Tuning(Settings):
@@ -58,7 +70,7 @@ class Training(Settings):
 
     members: int = Field(6, ge=1)
     default: Forward = Forward()
-    runs: int = Field(3, ge=1)
+    runs: int = Field(5, ge=1)
     draws: int = Field(5, ge=1)
     tuning: Tuning = Tuning()
     inverse: Inverse = Inverse()

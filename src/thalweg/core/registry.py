@@ -58,6 +58,22 @@ MODELS = [
     ),
     Entry("basins", "kgssl_ubl", "KGSSL + UBL", BLACK, "paper.model", {"after": "kgssl"}),
     Entry("basins", "bim_ubl", "BIM + UBL", SKY, "paper.model", {"after": "bim"}),
+    Entry(
+        "basins",
+        "kgssl_longer",
+        "KGSSL, trained on",
+        YELLOW,
+        "paper.model",
+        {"after": "kgssl", "control_of": "kgssl_ubl"},
+    ),
+    Entry(
+        "basins",
+        "bim_longer",
+        "BIM, trained on",
+        RED,
+        "paper.model",
+        {"after": "bim", "control_of": "bim_ubl"},
+    ),
     Entry("basins", "thalweg", "thalweg", BLUE, "default.model"),
 ]
 

@@ -1,6 +1,7 @@
 """Linear layers that differ in how they are uncertain. Each draws anew for every row."""
 
 import math
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -10,13 +11,19 @@ from torch.nn.functional import linear, softplus
 class Layer(nn.Linear):
     """No uncertainty at all."""
 
+    PACES: ClassVar[dict[str, float]] = {}  # factors on the learning rate, by parameter
+    prior = 1.0  # the standard deviation of a normal prior
+
     def penalty(self, examples: int) -> Tensor:
         """What the layer adds to the mean loss over a training set of `examples`."""
         return torch.zeros(())
 
 
 class BayesByBackprop(Layer):
-    """w = μ + softplus(ρ)·ε with a standard normal prior (Blundell et al. 2015)."""
+    """w = μ + softplus(ρ)·ε with a normal prior (Blundell et al. 2015)."""
+
+    # ρ has to cross several units where a weight moves by tenths.
+    PACES: ClassVar[dict[str, float]] = {"rho": 10}
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs)
@@ -28,7 +35,8 @@ class BayesByBackprop(Layer):
         return mean + (variance + 1e-12).sqrt() * torch.randn_like(mean)
 
     def penalty(self, examples: int) -> Tensor:
-        return _divergence(self.weight, softplus(self.rho)).sum() / examples
+        mean, deviation = self.weight / self.prior, softplus(self.rho) / self.prior
+        return _divergence(mean, deviation).sum() / examples
 
 
 class Variational(Layer):

@@ -1,7 +1,7 @@
 """The training loop: Adam on a one-cycle schedule, resumable, keeping each run's best weights."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import torch
@@ -26,13 +26,15 @@ def train(
     validation_loss: Callable[[], Tensor] | None = None,
     checkpoint: Path | None = None,
     weight_decay: float = 0,
+    paces: Mapping[str, float] | None = None,
 ) -> None:
     """Fit `network` in place.
 
     `loss(step)` gives one loss per run and must draw its random numbers from the step's number,
     so that a resumed training equals an unbroken one. With several runs, every parameter has the
     run as its first dimension. Each run ends with the weights that had its lowest validation
-    loss, or with the last ones.
+    loss, or with the last ones. The parameters named in `paces` learn so many times faster, and
+    do not decay.
     """
     parameters = list(network.parameters())
     state: dict[str, Tensor] = {}
@@ -44,12 +46,12 @@ def train(
     done = int(state.get("step", 0))
     for step in progress(range(done, steps), "Training"):
         losses = loss(step)
+        if step == done:
+            pace, decay = _paced(network, paces or {}, weight_decay, len(losses))
         state = state or _initial_state(_flatten(parameters, len(losses)))
         scaled = _flatten(torch.autograd.grad(LOSS_SCALE * losses.sum(), parameters), len(losses))
-        rate = learning_rate * _one_cycle(step / steps)
-        _adam_step(
-            state, _clipped(scaled / LOSS_SCALE, losses.detach()), step + 1, rate, weight_decay
-        )
+        rate = learning_rate * _one_cycle(step / steps) * pace
+        _adam_step(state, _clipped(scaled / LOSS_SCALE, losses.detach()), step + 1, rate, decay)
         _assign(parameters, state["weights"])
         if (step + 1) % STEPS_BETWEEN_CHECKS == 0 or step + 1 == steps:
             _keep_best(state, validation_loss)
@@ -79,6 +81,17 @@ def _initial_state(weights: Tensor) -> dict[str, Tensor]:
     }
 
 
+def _paced(
+    network: nn.Module, paces: Mapping[str, float], decay: float, runs: int
+) -> tuple[Tensor, Tensor]:
+    """The factor on the learning rate, and the decay, by (run, parameter)."""
+    named = dict(network.named_parameters()).items()
+    return (
+        _flatten(tuple(torch.full_like(p, paces.get(name, 1)) for name, p in named), runs),
+        _flatten(tuple(torch.full_like(p, decay * (name not in paces)) for name, p in named), runs),
+    )
+
+
 def _clipped(gradient: Tensor, losses: Tensor) -> Tensor:
     """Per run, which torch's own clipping cannot do. One that overflowed counts as zero, but a
     loss that is not finite is a failure, and is left to show."""
@@ -88,7 +101,7 @@ def _clipped(gradient: Tensor, losses: Tensor) -> Tensor:
 
 
 def _adam_step(
-    state: dict[str, Tensor], gradient: Tensor, count: int, rate: float, decay: float
+    state: dict[str, Tensor], gradient: Tensor, count: int, rate: Tensor, decay: Tensor
 ) -> None:
     """AdamW on (run, parameter)."""
     mean = state["mean"].lerp_(gradient, 1 - 0.9) / (1 - 0.9**count)

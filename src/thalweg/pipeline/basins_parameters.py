@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from thalweg.basins.settings import Training
 from thalweg.core.settings import Settings
-from thalweg.pipeline.fields import Day, OwnFiles, Seed, check_periods
+from thalweg.pipeline.fields import Day, Distinct, OwnFiles, Seed, check_periods
 
 
 class CamelsBasins(Settings):
@@ -26,11 +26,20 @@ class OwnBasins(OwnFiles):
     folder: Path
 
 
+class Damage(Settings):
+    """In percent: of the training attributes, and of those that are left."""
+
+    hidden: Distinct[Annotated[int, Field(gt=0, lt=100)]] = [10, 50, 90]
+    corrupted: int = Field(5, ge=0, lt=100)
+
+
 class BasinsStudy(Training):
     data: Annotated[CamelsBasins | SyntheticBasins | OwnBasins, Field(discriminator="source")]
     train: tuple[Day, Day]
     test: tuple[Day, Day]
     samples: int = Field(100, ge=2)
+    reference_runs: int = Field(3, ge=1)
+    damage: Damage = Damage()
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

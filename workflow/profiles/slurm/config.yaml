@@ -13,6 +13,8 @@ set-resources:
   lake_train: *gpu
   lake_sample: *gpu
   basins_tune: *gpu
+  basins_check_posterior: *gpu
+  basins_recover: *gpu
   basins_train_inverse: *gpu
   basins_sample_inverse: *gpu
   basins_train_inference: *gpu

@@ -10,7 +10,7 @@ from thalweg.basins.forward import WEATHER_INPUTS
 from thalweg.basins.gauge import Gauge
 from thalweg.basins.paper import attributes, flow, training, ubl
 from thalweg.basins.saved import STUDY, Contents, Fitted
-from thalweg.basins.settings import Forward, Inverse, LossWeights, Training
+from thalweg.basins.settings import Forward, Inverse, Training, Tuned
 from thalweg.core import registry
 from thalweg.core.stored import Weights
 from thalweg.uq.intervals import interval
@@ -22,8 +22,8 @@ def fit(basins: xr.Dataset, model: str, settings: Training) -> tuple[Fitted, xr.
     """The model, and its estimates of these basins."""
     from thalweg.basins.paper.tuning import tune  # Optuna is slow to import
 
-    losses, runs = tune(basins, settings.tuning, settings.inverse), range(settings.runs)
-    inverses = [fit_inverse(basins, model, losses, run, settings.inverse) for run in runs]
+    tuned, runs = tune(basins, model, settings.tuning, settings.inverse), range(settings.runs)
+    inverses = [fit_inverse(basins, model, tuned, run, settings.inverse) for run in runs]
     members = [
         fit_member(basins, model, inverses[run], run, settings.inverse, settings.small)
         for run in runs
@@ -35,7 +35,7 @@ def fit(basins: xr.Dataset, model: str, settings: Training) -> tuple[Fitted, xr.
 def fit_inverse(
     basins: xr.Dataset,
     model: str,
-    losses: LossWeights,
+    tuned: Tuned,
     run: int,
     settings: Inverse,
     earlier: Weights | None = None,
@@ -43,9 +43,9 @@ def fit_inverse(
 ) -> Weights:
     """`earlier` is the model that this one trains on after, if that is already fitted."""
     if after := registry.entry(STUDY, model).options.get("after"):
-        earlier = earlier or fit_inverse(basins, after, losses, run, settings)
-        return ubl.fit(basins, earlier, model, losses, run, settings, checkpoint)
-    return training.fit(basins, model, losses, run, settings, checkpoint)
+        earlier = earlier or fit_inverse(basins, after, tuned, run, settings)
+        return ubl.fit(basins, earlier, model, tuned, run, settings, checkpoint)
+    return training.fit(basins, model, tuned, run, settings, checkpoint)
 
 
 def fit_member(

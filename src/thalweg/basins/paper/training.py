@@ -1,5 +1,6 @@
 """Trains the inverse model on its three losses."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -15,7 +16,7 @@ from thalweg.basins.paper.network import (
     series_of,
     usable_windows,
 )
-from thalweg.basins.settings import Inverse, LossWeights
+from thalweg.basins.settings import Inverse, Tuned
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
 from thalweg.nn.training import export, train
@@ -26,7 +27,7 @@ WEIGHT_DECAY = 0.02
 def fit(
     basins: xr.Dataset,
     model: str,
-    loss_weights: LossWeights,
+    tuned: Tuned,
     run: int,
     settings: Inverse,
     checkpoint: Path | None = None,
@@ -35,21 +36,38 @@ def fit(
         network = Network(basins.sizes["attribute"], layer_of(model), settings)
     network.series_scale.fit(series_of(basins))
     network.attribute_scale.fit(torch.tensor(basins["attributes"].values, dtype=torch.float32))
-    emphasis = torch.ones(basins.sizes["attribute"])
-    optimise(network, basins, loss_weights, emphasis, run, settings, checkpoint)
+    optimise(network, basins, tuned, run, settings, checkpoint)
     return export(network)
 
 
 def optimise(
     network: Network,
     basins: xr.Dataset,
-    weights: LossWeights,
-    emphasis: Tensor,
+    tuned: Tuned,
     run: int,
     settings: Inverse,
-    checkpoint: Path | None,
+    checkpoint: Path | None = None,
+    emphasis: Tensor | float = 1,
 ) -> None:
-    """`emphasis` weights each attribute's error."""
+    loss = objective(network, basins, tuned, run, settings, emphasis)
+    paces = {f"layer.{name}": pace for name, pace in network.layer.PACES.items()}
+    steps, rate = settings.steps, settings.learning_rate
+    with flushed_denormals():
+        train(network, loss, steps, rate, None, checkpoint, WEIGHT_DECAY, paces)
+
+
+def objective(
+    network: Network,
+    basins: xr.Dataset,
+    tuned: Tuned,
+    run: int,
+    settings: Inverse,
+    emphasis: Tensor | float = 1,
+) -> Callable[[int], Tensor]:
+    """The loss of a step's batch. `emphasis` weights each attribute's error."""
+    network.layer.prior = tuned.prior
+    # In proportion to the attributes' loss, so that it means the same under any loss weights.
+    penalty = tuned.penalty * tuned.inverse / Tuned().inverse
     series, usable = network.series_scale(series_of(basins)), usable_windows(basins)
     attributes = torch.tensor(basins["attributes"].values, dtype=torch.float32)
     examples = int(usable.sum())
@@ -64,16 +82,14 @@ def optimise(
             batch = windows(series, rows, pairs.T.flatten() * STRIDE, WINDOW)
             h = network.embed(network.read(batch))
         total = (
-            weights.reconstruction * (network.decode(h) - batch).square().mean()
-            + weights.contrastive * contrastive_loss(h, settings.temperature)
-            + weights.inverse
-            * inverse_loss(network.head(h), targets[rows], observed[rows], emphasis)
-            + network.layer.penalty(examples)
+            tuned.reconstruction * (network.decode(h) - batch).square().mean()
+            + tuned.contrastive * contrastive_loss(h, settings.temperature)
+            + tuned.inverse * inverse_loss(network.head(h), targets[rows], observed[rows], emphasis)
+            + penalty * network.layer.penalty(examples)
         )
         return total[None]
 
-    with flushed_denormals():
-        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, WEIGHT_DECAY)
+    return loss
 
 
 def contrastive_loss(h: Tensor, temperature: float) -> Tensor:
@@ -84,6 +100,8 @@ def contrastive_loss(h: Tensor, temperature: float) -> Tensor:
     return -others.log_softmax(dim=1).roll(len(h) // 2, dims=1).diagonal().mean()
 
 
-def inverse_loss(estimates: Tensor, targets: Tensor, observed: Tensor, emphasis: Tensor) -> Tensor:
+def inverse_loss(
+    estimates: Tensor, targets: Tensor, observed: Tensor, emphasis: Tensor | float
+) -> Tensor:
     """The mean squared error over the attributes that are observed."""
     return (emphasis * observed * (estimates - targets) ** 2).sum() / observed.sum().clamp(min=1)

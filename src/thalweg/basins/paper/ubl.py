@@ -1,4 +1,5 @@
-"""Uncertainty-based learning: train on, weighting the attributes that are least certain."""
+"""Uncertainty-based learning: train on, weighting the attributes that are least certain.
+Its control trains on in the same way, on the same batches, without the weights."""
 
 from pathlib import Path
 
@@ -9,36 +10,37 @@ from torch import Tensor
 from thalweg.basins.paper.attributes import draws
 from thalweg.basins.paper.network import Network, load
 from thalweg.basins.paper.training import optimise
-from thalweg.basins.settings import Inverse, LossWeights
+from thalweg.basins.settings import Inverse, Tuned
+from thalweg.core import registry
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import seeded
 from thalweg.nn.stochastic import Layer
 from thalweg.nn.training import export
 
 DRAWS = 30
-FURTHER_STEPS = 0.25  # of the first training's
-FURTHER_RATE = 0.2  # of its learning rate
 
 
 def fit(
     basins: xr.Dataset,
     weights: Weights,
     model: str,
-    loss_weights: LossWeights,
+    tuned: Tuned,
     run: int,
     settings: Inverse,
     checkpoint: Path | None = None,
 ) -> Weights:
     network = load(weights, model, settings)
-    with seeded(settings.seed, run):
-        emphasis = emphasis_from(_covariance(network, basins))
+    emphasis: Tensor | float = 1
+    if "control_of" not in registry.entry("basins", model).options:
+        with seeded(settings.seed, run):
+            emphasis = emphasis_from(_covariance(network, basins))
     further = settings.model_copy(
         update={
-            "steps": max(round(FURTHER_STEPS * settings.steps), 1),
-            "learning_rate": FURTHER_RATE * settings.learning_rate,
+            "steps": max(round(tuned.further_steps * settings.steps), 1),
+            "learning_rate": tuned.further_rate * settings.learning_rate,
         }
     )
-    optimise(network, basins, loss_weights, emphasis, run, further, checkpoint)
+    optimise(network, basins, tuned, run, further, checkpoint, emphasis)
     return export(network)
 
 

@@ -1,56 +1,72 @@
-"""The claims of Sharma et al. (2023), each beside our measurement."""
+"""The claims of Sharma et al. (2023), each with a paired interval over runs and a verdict."""
+
+from collections.abc import Iterator
 
 import pandas as pd
+import xarray as xr
 
 from thalweg.report.names import label
+from thalweg.report.verdicts import Difference, all_of, paired
+from thalweg.uq.intervals import LEVEL
 
 RIVALS = ["vae", "concrete_dropout"]
-SAMPLING = ["bim", *RIVALS]
+CONTROL = "bim_longer"  # UBL's extra training without its weights
+MORE, LESS = Difference.above, Difference.below
 
 
-def check(attributes: pd.DataFrame, flow: pd.DataFrame) -> pd.DataFrame:
-    """From the scores (model, metric) on the unseen basins. A claim holds in direction if the
-    change has the claimed sign, whatever its size."""
-    a = attributes
+def check(attributes: xr.DataArray, flow: xr.DataArray) -> pd.DataFrame:
+    """From the unseen basins' scores (model, run, metric) and flow NSE (model, run). A verdict is
+    on the direction of the change, whatever its size."""
+    columns = ["Claim", "Published", "Measured (95% interval)", "Runs", "Verdict"]
+    return pd.DataFrame(_rows(attributes, flow), columns=columns)
 
-    def change(scores: pd.Series, new: str, *old: str) -> float:
-        before = scores[list(old)].mean()
-        return (scores[new] - before) / abs(before)
 
-    sized = {
-        "BIM beats KGSSL on attribute NSE": (0.03, change(a["nse"], "bim", "kgssl")),
-        "BIM beats KGSSL on flow NSE": (0.06, change(flow["nse"], "bim", "kgssl")),
-        "BIM is more dispersed than its rivals": (0.10, change(a["dispersion"], "bim", *RIVALS)),
-        "BIM covers more than its rivals": (0.13, change(a["coverage"], "bim", *RIVALS)),
-        "UBL cuts BIM's temporal uncertainty": (-0.17, change(a["temporal"], "bim_ubl", "bim")),
-        "UBL cuts BIM's epistemic uncertainty": (-0.36, change(a["epistemic"], "bim_ubl", "bim")),
-    }
-    rows = [
-        [claim, f"{published:+.0%}", f"{measured:+.1%}", published * measured > 0]
-        for claim, (published, measured) in sized.items()
+def _rows(attributes: xr.DataArray, flow: xr.DataArray) -> Iterator[list[str | int]]:
+    def by_run(scores: xr.DataArray) -> pd.DataFrame:
+        return pd.DataFrame(scores.transpose("run", ...).to_pandas())
+
+    a = {str(m): by_run(attributes.sel(metric=m)) for m in attributes["metric"].values}
+    flows, bim = by_run(flow), by_run(attributes.sel(model="bim"))
+    spread, missed = a["sharpness"], (a["coverage"] - LEVEL).abs()
+    claims = [
+        ("BIM beats KGSSL on attribute NSE", "+3%", a["nse"], "bim", MORE, ["kgssl"]),
+        ("BIM beats KGSSL on flow NSE", "+6%", flows, "bim", MORE, ["kgssl"]),
+        ("BIM is more dispersed than its rivals", "+10%", a["dispersion"], "bim", MORE, RIVALS),
+        ("BIM covers more than its rivals", "+13%", a["coverage"], "bim", MORE, RIVALS),
+        ("BIM beats its rivals on attribute NSE", "", a["nse"], "bim", MORE, RIVALS),
+        ("BIM beats its rivals on flow NSE", "", flows, "bim", MORE, RIVALS),
+        ("UBL cuts temporal uncertainty", "-17%", a["temporal"], "bim_ubl", LESS, [CONTROL]),
+        ("UBL cuts epistemic uncertainty", "-36%", a["epistemic"], "bim_ubl", LESS, [CONTROL]),
+        ("UBL shrinks the gap to 95% coverage", "", missed, "bim_ubl", LESS, [CONTROL]),
+        ("The VAE is the most uncertain", "", spread, "vae", MORE, ["bim", "concrete_dropout"]),
+        ("Concrete dropout is sharper than BIM", "", spread, "concrete_dropout", LESS, ["bim"]),
+        (
+            "BIM is surer of series than of attributes",
+            "",
+            bim,
+            "reconstruction",
+            LESS,
+            ["epistemic"],
+        ),
+        (
+            "BIM is surer inside the observed range",
+            "",
+            bim,
+            "spread_inside",
+            LESS,
+            ["spread_outside"],
+        ),
     ]
+    for claim, published, scores, subject, direction, others in claims:
+        # A run may have no estimate outside the range.
+        pairs = scores[[subject, *others]].dropna()
+        if pairs.empty:
+            continue
+        changes = {o: _change(pairs[subject], pairs[o]) for o in others}
+        measured = "; ".join(f"{d:+.1%} against {label(o)}" for o, d in changes.items())
+        yield [claim, published, measured, len(pairs), all_of(map(direction, changes.values()))]
 
-    def add(claim: str, scores: pd.Series, holds: bool) -> None:
-        listed = ", ".join(f"{label(str(name))} {value:.3f}" for name, value in scores.items())
-        rows.append([claim, "", listed, holds])
 
-    covers, spread = a["coverage"][["bim", "bim_ubl"]], a["sharpness"][SAMPLING]
-    add("UBL improves BIM's coverage", covers, abs(covers - 0.95).idxmin() == "bim_ubl")
-    for what, scores in {"attribute": a["nse"][SAMPLING], "flow": flow["nse"][SAMPLING]}.items():
-        add(
-            f"The VAE and concrete dropout have a lower {what} NSE",
-            scores,
-            scores.idxmax() == "bim",
-        )
-    add("The VAE is the most uncertain", spread, spread.idxmax() == "vae")
-    add("Concrete dropout is sharper than BIM", spread, spread["concrete_dropout"] < spread["bim"])
-    for claim, metrics in {
-        "BIM is surer of reconstructions than of attributes": ["reconstruction", "epistemic"],
-        "BIM is surer inside the observed range": ["spread_inside", "spread_outside"],
-    }.items():
-        pair = a.loc["bim"][metrics]
-        if pair.notna().all():  # there may be no estimate outside the range
-            add(claim, pair, pair.iloc[0] < pair.iloc[1])
-
-    table = pd.DataFrame(rows, columns=["Claim", "Published", "Measured", "Holds in direction"])
-    return table.replace({"Holds in direction": {True: "yes", False: "no"}})
+def _change(new: pd.Series, old: pd.Series) -> Difference:
+    """As a share of the old mean."""
+    return paired((new - old) / (abs(old.mean()) or 1))

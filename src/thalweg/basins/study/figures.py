@@ -36,7 +36,7 @@ def _hydrographs(flows: xr.Dataset) -> Figure:
     figure, axes = panels(len(SAMPLING), flows.sizes["basin"], size=(5, 2), sharey="col")
     for (row, column), ax in np.ndenumerate(axes):
         model, basin = SAMPLING[row], flows.isel(basin=column)
-        shown = basin.drop_dims(["metric", "nominal"]).sel(model=model).to_dataframe()
+        shown = basin.drop_dims(["metric", "nominal", "run"]).sel(model=model).to_dataframe()
         rows = around_peak(shown["observed"], SHOWN_DAYS)
         draw_hydrograph(ax, shown.iloc[rows], COLOURS[model], "simulated")
         ax.set_title(f"Unseen basin {basin['basin'].item()}, attributes by {label(model)}")

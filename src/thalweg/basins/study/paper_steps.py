@@ -7,38 +7,59 @@ from types import ModuleType
 import xarray as xr
 
 from thalweg.basins import saved
-from thalweg.basins.paper import attributes
-from thalweg.basins.settings import Forward, Inverse, LossWeights, Tuning
+from thalweg.basins.paper import attributes, posterior
+from thalweg.basins.settings import Forward, Inverse, Tuned, Tuning
 from thalweg.basins.study import flows
 from thalweg.basins.study.splits import Split, held_out, known
 from thalweg.core import registry
 from thalweg.core.stored import Weights
 
 
-def tune(basins: xr.Dataset, split: Split, tuning: Tuning, inverse: Inverse) -> dict[str, float]:
-    from thalweg.basins.paper.tuning import tune  # Optuna is slow to import
+def tune(
+    basins: xr.Dataset,
+    model: str,
+    searches: list[dict[str, float]],
+    split: Split,
+    tuning: Tuning,
+    inverse: Inverse,
+) -> dict[str, float]:
+    from thalweg.basins.paper.tuning import search  # Optuna is slow to import
 
-    return tune(known(basins, split), tuning, inverse).model_dump()
+    return search(known(basins, split), model, Tuned.of(searches), tuning, inverse)
 
 
 def train_inverse(
     basins: xr.Dataset,
     model: str,
-    loss_weights: dict[str, float],
+    searches: list[dict[str, float]],
     split: Split,
     run: int,
     inverse: Inverse,
     earlier: Weights | None = None,
     checkpoint: Path | None = None,
 ) -> Weights:
-    basins, losses = known(basins, split), LossWeights(**loss_weights)
-    return _family(model).fit_inverse(basins, model, losses, run, inverse, earlier, checkpoint)
+    basins, tuned = known(basins, split), Tuned.of(searches)
+    return _family(model).fit_inverse(basins, model, tuned, run, inverse, earlier, checkpoint)
 
 
 def sample_inverse(
-    basins: xr.Dataset, model: str, weights: Weights, inverse: Inverse, samples: int
+    basins: xr.Dataset,
+    model: str,
+    runs: list[Weights],
+    split: Split,
+    inverse: Inverse,
+    samples: int,
 ) -> xr.Dataset:
-    return attributes.sample(basins, weights, model, samples, inverse)
+    """By `run`, of the held-out basins."""
+    basins = basins.isel(basin=held_out(basins.sizes["basin"], split))
+    return xr.concat([attributes.sample(basins, w, model, samples, inverse) for w in runs], "run")
+
+
+def check_posterior(
+    basins: xr.Dataset, runs: list[Weights], searches: list[dict[str, float]], inverse: Inverse
+) -> list[dict[str, dict[str, float]]]:
+    basins, tuned = known(basins, "unseen"), Tuned.of(searches)
+    return [posterior.check(basins, w, tuned, run, inverse) for run, w in enumerate(runs)]
 
 
 def train_small(

@@ -15,13 +15,22 @@ EXAMPLES = (0.25, 0.75)  # quantiles of NSE over the basins
 def score_attributes(
     basins: xr.Dataset, estimates: list[xr.Dataset], models: list[str], split: Split
 ) -> xr.Dataset:
-    """Means over the runs of each model, on the held-out basins, in the known basins' deviations:
-    `score` by metric, and `nse` and `spread` by attribute."""
+    """On the held-out basins, in the known basins' deviations: `score` by metric, and `nse` and
+    `spread` by attribute, as means over each model's runs; and `by_run`, the score of each."""
     rows = held_out(basins.sizes["basin"], split)
     known, truth = basins["attributes"][~rows], basins["attributes"][rows]
-    runs = [_score_run(run.isel(basin=rows), truth, known) for run in estimates]
-    stacked = xr.concat(runs, pd.Index(models, name="model"), join="outer")
-    return stacked.groupby("model").mean(skipna=False).sel(model=list(dict.fromkeys(models)))
+    by_model = []
+    for found in (found.sel(basin=truth["basin"]) for found in estimates):
+        runs = (
+            [found.isel(run=i) for i in range(found.sizes["run"])]
+            if "run" in found.dims
+            else [found]
+        )
+        scored = xr.concat(
+            [_score_run(run, truth, known) for run in runs], pd.Index(range(len(runs)), name="run")
+        )
+        by_model.append(scored.mean("run", skipna=False).assign(by_run=scored["score"]))
+    return xr.concat(by_model, pd.Index(models, name="model"), join="outer")
 
 
 def _score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.Dataset:
@@ -62,20 +71,22 @@ def _score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.
 
 
 def score_flows(test: xr.Dataset, summaries: list[xr.Dataset], models: list[str]) -> xr.Dataset:
-    """`score` by model and metric, as medians over the basins; and the hydrographs of two basins
-    that are typical of the last model."""
+    """`score` by model and metric, and the NSE `by_run`, as medians over the basins; and the
+    hydrographs of two basins that are typical of the last model."""
     observed = test["flow"].sel(basin=summaries[0]["basin"]).dropna("time", how="all")
     observed = observed.dropna("basin", how="all")
-    found = xr.concat(summaries, pd.Index(models, name="model")).sel(observed.coords)
+    numbered = [s.assign_coords(member=range(s.sizes["member"])) for s in summaries]
+    found = xr.concat(numbered, pd.Index(models, name="model"), join="outer").sel(observed.coords)
     tables = {model: _score_basins(found.sel(model=model), observed) for model in models}
     medians = pd.DataFrame({model: table.median() for model, table in tables.items()}).T
-    medians["nse"] = found["member_nse"].median("basin").mean("member").to_series()
+    by_run = found["member_nse"].median("basin").rename(member="run")
+    medians["nse"] = by_run.mean("run").to_series()
 
     order = np.argsort(tables[models[-1]]["nse_ensemble"].to_numpy(), kind="stable")
     shown = found[PREDICTED].assign(observed=observed)
     shown = shown.isel(basin=order[[int(q * len(order)) for q in EXAMPLES]])
     score, inside = xr.DataArray(medians, dims=["model", "metric"]), found["inside"].median("basin")
-    return shown.assign(score=score, inside=inside).drop_encoding()
+    return shown.assign(score=score, inside=inside, by_run=by_run).drop_encoding()
 
 
 def _score_basins(found: xr.Dataset, observed: xr.DataArray) -> pd.DataFrame:

@@ -61,7 +61,7 @@ def tables(
     return {
         "attributes": table_1,
         "flow": table_2,
-        "claims": claims.check(named["attributes"], named["flow_unseen"]),
+        "claims": claims.check(unseen["by_run"], flow_unseen["by_run"]),
         "by_attribute": by_attribute.rename(index=as_text, columns=label).reset_index(),
         "overview": overview.table(
             overview.row(heading, score, paper * is_camels, metrics[name], "bim", metric)
