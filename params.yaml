@@ -123,10 +123,10 @@ runoff:
   samples: 100                  # hydrographs per gauge, for the CRPS
   seed: 0
   modpods:
-    max_order: 3                # of the polynomial; the order is chosen on validation data
-    max_kernels: 3
-    min_gain: 0.005             # in R² of dq/dt, that a further kernel must bring
-    trials: 100                 # of TPE, per search
+    max_order: 3                # of the polynomial
+    max_kernels: 2              # for each input; validation data choose the order and the kernels
+    min_gain: 0.005             # in R² of dq/dt, that each kernel after the second must bring
+    trials: 100                 # of TPE, per kernel and search
     seed: 0                     # of TPE
 
 basins:

@@ -51,4 +51,5 @@ def small_model(name):
         record = cold_sewer()
         return model.fit(record[:1500], "thalweg", {"diurnal": True}), weather_of(record[1500:])
     options = {"max_order": 1, "max_kernels": 2, "trials": 5} if "modpods" in name else {}
-    return model.fit(snowy_river()[:1500], name, options), weather_of(snowy_river()[1500:])
+    first = 1700 if options else 1500  # in a frost, no weather reaches modpods's flow
+    return model.fit(snowy_river()[:1500], name, options), weather_of(snowy_river()[first:])

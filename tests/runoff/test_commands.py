@@ -101,6 +101,14 @@ def test_models_of_every_format_still_give_their_flows(gauge, name):
     assert flows.iloc[-1].to_dict() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("name", ["river", "sewer", "modpods"])
+def test_models_of_format_2_predict_as_stored(name):
+    stored = pd.read_csv(SAVED / "format_2" / f"{name}.csv", index_col=0, parse_dates=True)
+    bounded = ["flow", "lower", "upper"]
+    flows = runoff.load(SAVED / "format_2" / f"{name}.json").predict(stored.drop(columns=bounded))
+    assert flows.to_numpy() == pytest.approx(stored[bounded].to_numpy(), rel=1e-5, abs=1e-6)
+
+
 def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-c", "import thalweg.cli.main"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr

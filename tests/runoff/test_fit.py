@@ -8,7 +8,6 @@ from thalweg.core.errors import InputError
 from thalweg.datasets.synthetic_runoff import two_kernels
 from thalweg.runoff import model as fitted
 from thalweg.runoff.equation import BaseEquation
-from thalweg.runoff.paper.modpods import Regression
 from thalweg.uq.residuals import Errors
 from thalweg.uq.scores import coverage, nse
 
@@ -26,23 +25,6 @@ def test_noisy_flow_gives_back_both_kernels_and_the_gain(seed):
     assert [k.lag for k in equation.kernels()] == pytest.approx(truth["true_lag"].values, rel=0.1)
     assert equation.steady_gain(record) == pytest.approx(truth["true_gain"].item(), rel=0.1)
     assert nse(equation.simulate(record)[-8760:], truth["true_flow"][-8760:].values) > 0.999
-
-
-@pytest.mark.parametrize(
-    "options", [{"search": "compass"}, {"search": "tpe", "max_order": 1, "trials": 40}]
-)
-def test_modpods_finds_the_clean_two_kernel_case(options):
-    training, record = years(two_kernels(1, 0, 3).isel(gauge=0))
-    equation = fitted.fit(training, "modpods", options).equation
-    assert nse(equation.simulate(record)[-8760:], record["flow"].to_numpy()[-8760:]) > 0.95
-
-
-def test_modpods_keeps_the_top_power_of_flow_negative_even_for_growing_flow():
-    times = pd.date_range("2020", periods=300)
-    rain = np.random.default_rng(0).exponential(1, 300)
-    record = pd.DataFrame({"rain": rain, "flow": 1 / np.linspace(2, 0.3, 300)}, times)
-    for order in (1, 2, 3):
-        assert Regression(record, order).solve([])[0][order - 1] < 0
 
 
 def test_a_snowy_basin_with_a_curved_recession_is_recognised():

@@ -80,5 +80,9 @@ class RunoffStudy(Settings):
         """Only those that the model uses, so that no other reruns it."""
         entry = registry.entry("runoff", model)
         if entry.module == "paper.modpods":
-            return self.modpods.model_dump(exclude=set() if entry.options else {"trials", "seed"})
+            options = self.modpods.model_dump(
+                exclude=set() if entry.options else {"trials", "seed"}
+            )
+            # Its authors move the input of CAMELS-US a day earlier.
+            return options | ({"lead": 1} if self.data[data].source == "camels" else {})
         return {"diurnal": True} if model == registry.DEFAULT and self.data[data].diurnal else {}

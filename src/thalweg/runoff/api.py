@@ -60,7 +60,9 @@ class Model:
 
     @property
     def weights(self) -> pd.Series:
-        """Of the rain gauges."""
+        """Of the rain gauges; none if each has terms of its own."""
+        if self._equation.keeps_gauges_apart:
+            return pd.Series(name="weight", dtype=float)
         weights, names = inputs_of(self._equation).weights, self.contents.columns.names["rain"]
         if len(weights) > len(names):  # a data set of the pipeline numbers its gauges
             names = [f"rain_{i + 1}" for i in range(len(weights))]
@@ -150,7 +152,7 @@ class Model:
         return self.contents.fitted.equation
 
     def _told_weights(self) -> list[str]:
-        if len(weights := self.weights.sort_values(ascending=False, kind="stable")) == 1:
+        if len(weights := self.weights.sort_values(ascending=False, kind="stable")) <= 1:
             return []
         if weights.nunique() == 1:
             return ["The rain gauges have equal weights."]

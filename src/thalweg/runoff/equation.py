@@ -28,6 +28,11 @@ class BaseEquation(Settings):
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.step_seconds)
 
+    @property
+    def keeps_gauges_apart(self) -> bool:
+        """Whether each rain gauge has terms of its own, and so no weight."""
+        return False
+
     def start(self, when: pd.Timestamp, members: int) -> State:
         raise NotImplementedError
 

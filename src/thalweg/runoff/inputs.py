@@ -62,6 +62,10 @@ class WithInputs(BaseEquation):
     def pattern(self) -> Any:
         return getattr(self.local, "pattern", None)
 
+    @property
+    def keeps_gauges_apart(self) -> bool:
+        return self.local.keeps_gauges_apart
+
     def start(self, when: pd.Timestamp, members: int) -> State:
         state = self.local.start(when, members)
         return state.assign(upstream=("travel", [])) if self.inputs.upstream else state

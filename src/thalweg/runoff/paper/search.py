@@ -25,13 +25,23 @@ def compass(objective: Objective, start: np.ndarray) -> np.ndarray:
     return best
 
 
-def tpe(objective: Objective, start: np.ndarray, trials: int, seed: int) -> np.ndarray:
-    """Optuna's tree-structured Parzen estimator."""
+def tpe(objective: Objective, start: np.ndarray, trials: int, seed: int, block: int) -> np.ndarray:
+    """Optuna's tree-structured Parzen estimator, on `block` axes at a time and the last first.
+    On six at once, a hundred trials seldom beat the start."""
     import optuna  # slow to import
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    names = [f"x{i}" for i in range(len(start))]
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-    study.enqueue_trial(dict(zip(names, start.tolist(), strict=True)))
-    study.optimize(lambda t: objective(np.array([t.suggest_float(n, 0, 1) for n in names])), trials)
-    return np.array([study.best_params[name] for name in names])
+    best = {f"x{i}": x for i, x in enumerate(start.tolist())}
+
+    def tried(trial: optuna.Trial) -> float:
+        moved = {name: trial.suggest_float(name, 0, 1) for name in names}
+        return objective(np.array(list((best | moved).values())))
+
+    for first in reversed(range(0, len(start), block)):
+        names = list(best)[first : first + block]
+        sampler = optuna.samplers.TPESampler(seed=seed)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.enqueue_trial({name: best[name] for name in names})
+        study.optimize(tried, trials)
+        best |= study.best_params
+    return np.array(list(best.values()))

@@ -13,7 +13,7 @@ from thalweg.report.names import as_text, label
 
 # Median test NSE on CAMELS-US.
 PUBLISHED = {
-    "modpods": (0.14, "its authors' result files: 365 basins, their own split"),
+    "modpods": (0.14, "its authors' result files: this split, 365 of the basins"),
     "SAC-SMA": (0.603, "Kratzert et al. 2019: this split, a subset of the basins"),
     "mHM": (0.666, "Kratzert et al. 2019: this split, a subset of the basins"),
     "HBV, ensemble of 100": (0.676, "Kratzert et al. 2019: this split, a subset of the basins"),
@@ -103,7 +103,7 @@ def _problems(data_sets: list[xr.Dataset]) -> Iterator[list[str]]:
 
 
 def _overview(data: xr.Dataset, scores: dict[str, dict]) -> overview.Row:
-    paper = f"{PUBLISHED['modpods'][0]}, on another split" if _is_camels(data) else ""
+    paper = str(PUBLISHED["modpods"][0]) if _is_camels(data) else ""
     rebuilt = "rtk" if "rtk" in scores else "modpods"
     return overview.row(title(data), "Flow NSE, higher is better", paper, scores, rebuilt, "nse")
 
