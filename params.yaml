@@ -14,9 +14,6 @@ lake:
       source: fcr
       test_from: "2017-01-01"
       checks: [thermocline]
-      training:                 # replaces these keys of lake.training for this lake
-        input_dropout: 0.4
-        readout_weight: 3.0
     langtjern:
       source: langtjern
       test_from: "2016-09-01"
@@ -54,7 +51,7 @@ lake:
   headline_fraction: 40         # % behind the tables and the metrics file
   other_runs: 3                 # of the default model, at the other fractions
   samples: 100                  # per run
-  embedding:                    # the temporal autoencoder
+  embedding:                    # the temporal autoencoder; each run has its own
     days: 7                     # days of weather before the profile's own
     size: 5                     # numbers per day
     steps: 1000                 # gradient steps
@@ -62,15 +59,15 @@ lake:
   training:
     runs: 10                    # fits with their own dates and initial weights
     seed: 0                     # the keys below are for the paper's networks alone
-    steps: 1200                 # gradient steps
+    steps: 1000                 # gradient steps
     learning_rate: 0.02         # peak of the one-cycle schedule
     batch_dates: 20             # profiles per step
     validation_share: 0.1       # of the drawn dates, to choose the stopping point
     dropout: 0.2                # probability, in training and in sampling
-    input_dropout: 0.0          # probability of dropping a feature from the LSTM's input
+    input_dropout: 0.2          # probability of dropping a feature from a gate of the LSTM
     temperature_weight: 0.2     # on the mean squared error in °C²
     norm_weight: 0.02           # on the Euclidean norm of all weights
-    readout_weight: 0.02        # on the squared weights of the first layer towards temperature
+    readout_weight: 1.0         # on PGA-LSTM's squared weights from the features to temperature
   physics_weights:
     pgl: 1.0                    # on the fall of standardised density with depth
     pga: 1.0                    # on the mean squared error of standardised density

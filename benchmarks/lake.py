@@ -19,7 +19,8 @@ def measure():
     rates = {}
     for name, test_from in TEST_FROM.items():
         lake = xr.load_dataset(f"data/prepared/ingested/lakes/{name}.nc")
-        training, features = periods(lake, test_from)[0], prepare(lake, test_from, Embedding())
+        training = periods(lake, test_from)[0]
+        features = prepare(lake, test_from, Embedding(), RUNS)
         fitted.fit(training, Fit(fraction=FRACTION))  # compiles
         runs = {"fraction": FRACTION, "training": Training(runs=RUNS)}
         seconds = {

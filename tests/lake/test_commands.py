@@ -57,13 +57,14 @@ def test_a_network_of_the_paper_is_one_option_away(folder, weather, monkeypatch)
     assert np.isfinite(saved.predict(weather[:40])).all(axis=None)
 
 
-def test_a_model_of_format_1_still_gives_its_profile(weather):
-    found = lake.load(SAVED / "thalweg.safetensors").predict(weather).loc["2003-07-01"]
-    expected = pd.read_csv(SAVED / "profile.csv", index_col="depth")
+@pytest.mark.parametrize("name", ["thalweg", "thalweg_format_2"])
+def test_a_saved_default_still_gives_its_profile(weather, name):
+    found = lake.load(SAVED / f"{name}.safetensors").predict(weather).loc["2003-07-01"]
+    expected = pd.read_csv(SAVED / f"{name}.csv", index_col="depth")
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["pga", "pga_format_2"])
+@pytest.mark.parametrize("name", ["lstm", "pga", "pga_format_2"])
 def test_a_saved_network_still_gives_its_profile(tables, name, tmp_path):
     """Its intervals may be wider, by the spread of the degree days before the record."""
     weather = tables["weather"].set_index("time")["2003-05-01":"2003-07-01"].reset_index()

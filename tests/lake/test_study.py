@@ -23,6 +23,7 @@ from thalweg.lake.study.scores import score
 from thalweg.lake.study.tables import tables as make_tables
 from thalweg.lake.summary import ice_dates
 from thalweg.pipeline.lake_parameters import LakeStudy
+from thalweg.report.verdicts import FAILS, HOLDS, TOO_FEW, UNCLEAR
 from thalweg.uq.prediction import predict
 
 TEST_FROM = date(2002, 1, 1)
@@ -30,7 +31,8 @@ NAMES = {"lake": "tarn", "source": "files", "title": "tarn"}
 
 
 def train(data, name, out, fraction=100, settings=BRIEF["training"]):
-    features = fitting.prepare(data, TEST_FROM, BRIEF["embedding"]) if name in NETWORKS else None
+    prepare = partial(fitting.prepare, data, TEST_FROM, BRIEF["embedding"], settings.runs)
+    features = prepare() if name in NETWORKS else None
     fitting.train(data, TEST_FROM, name, fraction, settings, out, features=features)
     return out
 
@@ -101,8 +103,8 @@ def test_a_split_that_leaves_one_side_empty_is_refused(ingested, test_from):
         fitting.periods(ingested, test_from)
 
 
-def made_up(**changes):
-    """Scores under which every claim holds, by (model, fraction)."""
+def made_up(runs=5, **changes):
+    """Scores under which every claim holds, by (model, fraction), and the same in all runs."""
     metrics = {
         "rmse_sample": [[3.0, 2.0], [2.9, 1.9], [1.8, 1.5]],
         "rmse": [[2.0, 1.5], [2.0, 1.6], [1.6, 1.4]],
@@ -114,12 +116,13 @@ def made_up(**changes):
     by_metric = {k: given.get(k, np.zeros((3, 2))) for k in [*metrics, *others, "crps"]}
     return xr.Dataset(
         {
-            "score": (("run", "metric", "model", "fraction"), [list(by_metric.values())]),
+            "score": (("run", "metric", "model", "fraction"), [list(by_metric.values())] * runs),
             "calibration": (("level", "model"), [given["calibration"]]),
+            "calibration_without_run": (("run", "level", "model"), [[given["calibration"]]] * runs),
             "inside": (("nominal", "model"), [given["calibration"]]),
             "example": (
                 ("run", "depth", "model", "sample"),
-                [[np.add.outer(given["example"], [-0.5, 0.5])]],
+                [[np.add.outer(given["example"], [-0.5, 0.5])]] * runs,
             ),
             "breakdown": (("model", "part", "measure"), np.ones((3, 1, 1))),
             "example_observed": ("depth", [10.0]),
@@ -132,15 +135,15 @@ def made_up(**changes):
 
 def test_the_claims_measure_known_values():
     table = claims.check([made_up()])
-    assert set(table["Holds"]) == {"yes"}
-    assert table["Measured"].tolist() == [
-        "lowest at all 2 fractions",
+    assert set(table["Verdict"]) == {HOLDS}
+    assert table.iloc[:, -1].str.replace(r" \(.*?\)", "", regex=True).tolist() == [
+        "at worst -0.40 °C, on PGL-LSTM at 40%",
         "LSTM 0.300, PGL-LSTM 0.285, PGA-LSTM 0.010",
-        "RMSE -5%, inconsistency -5%",
+        "RMSE -5.0%, inconsistency -5.0%",
         "by LSTM 0.50, PGL-LSTM 0.30, PGA-LSTM 0.10 °C",
         "LSTM +1.00, PGL-LSTM +1.00, PGA-LSTM +0.30 °C",
-        "LSTM +1.00, PGL-LSTM +1.00, PGA-LSTM +0.30 °C",
-        "depths inside: LSTM 0%, PGL-LSTM 0%, PGA-LSTM 100%",
+        "against LSTM -0.70, PGL-LSTM -0.70 °C",
+        "farthest depth, in deviations: LSTM 4.0, PGL-LSTM 6.0, PGA-LSTM 1.0",
         "observed minus nominal coverage: LSTM -20%, PGL-LSTM -10%, PGA-LSTM +10%",
     ]
 
@@ -160,8 +163,29 @@ def test_the_claims_measure_known_values():
     ],
 )
 def test_each_claim_fails_when_it_should(change, failing):
-    verdicts = claims.check([made_up(**change)])["Holds"]
-    assert verdicts.index[verdicts == "no"].tolist() == [failing]
+    verdicts = claims.check([made_up(**change)])["Verdict"]
+    assert verdicts[verdicts != HOLDS].to_dict() == {failing: FAILS}
+
+
+@pytest.mark.parametrize(("shared", "verdict"), [(True, HOLDS), (False, UNCLEAR)])
+def test_scatter_between_runs_blurs_a_claim_unless_all_models_share_it(shared, verdict):
+    scores = made_up()
+    scatter = xr.DataArray([-0.8, -0.4, 0, 0.4, 0.8], dims="run")
+    scores["score"] = scores["score"] + scatter * (shared | (scores["model"] == "pga"))
+    assert claims.check([scores])["Verdict"][0] == verdict
+
+
+def test_a_pooled_figure_has_the_interval_of_its_runs():
+    """A mean's jackknife is its t-interval: here 2.776 · 0.158 / √5."""
+    scores, own = made_up(), xr.DataArray([-0.2, -0.1, 0, 0.1, 0.2], dims="run")
+    scores["calibration_without_run"] = scores["calibration"] + (own.sum() - own) / 4
+    _, _, verdict, measured = claims.check([scores]).iloc[-1]
+    assert verdict == UNCLEAR and measured.endswith("PGA-LSTM +10% (-10% to +30%)")
+
+
+@pytest.mark.parametrize("runs", [1, 4])
+def test_few_runs_decide_nothing(runs):
+    assert set(claims.check([made_up(runs)])["Verdict"]) == {TOO_FEW}
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,17 @@ def test_the_batched_cell_is_an_lstm():
     reference.bias_hh_l0.data.zero_()
     x = Noise([0]).uniform(3, 6, 2)
     hidden = memory = torch.zeros(1, 4, 2)
-    for projected in cell.project(x):
+    for projected in cell.project(x[:, None]):
         hidden, memory = cell(projected, hidden, memory)
     torch.testing.assert_close(hidden[0].T, reference(x[0].permute(1, 2, 0))[0][-1])
+
+
+def test_each_gate_drops_its_own_inputs_for_a_whole_sequence():
+    cell, dropout = LSTMCell(1, 2, 2, Noise([0])), Dropout(Noise([0]), 0, input_rate=0.5)
+    first, second = cell.project(dropout.inputs(torch.ones(1, 1, 2, 200)))
+    dropped = (first == cell.inputs.bias)[0]
+    assert first.equal(second) and dropped[::2].equal(dropped[1::2])
+    assert len(dropped.unique(dim=1).T) == 2**4
 
 
 def test_dropout_drops_its_rate_and_keeps_the_mean():

@@ -41,7 +41,11 @@ use rule run_step as lake_prepare with:
         step(
             "thalweg.lake.study.fitting:prepare",
             reads={"lake": INGESTED_LAKE},
-            settings=lambda p, w: {**lake_split(p, w), "embedding": p.lake.embedding},
+            settings=lambda p, w: {
+                **lake_split(p, w),
+                "embedding": p.lake.embedding,
+                "runs": p.lake.training_of(w.lake).runs,
+            },
         ),
     output:
         update(PREPARED_LAKE),

@@ -37,15 +37,15 @@ class Training(Settings):
 
     runs: int = Field(10, ge=1)
     seed: int = Field(0, ge=0)
-    steps: int = Field(1200, ge=1)
+    steps: int = Field(1000, ge=1)
     learning_rate: float = Field(0.02, gt=0)
     batch_dates: int = Field(20, ge=1)
     validation_share: float = Field(0.1, gt=0, lt=1)
     dropout: float = Field(0.2, ge=0, lt=1)
-    input_dropout: float = Field(0.0, ge=0, lt=1)
+    input_dropout: float = Field(0.2, ge=0, lt=1)
     temperature_weight: float = Field(0.2, gt=0)
     norm_weight: float = Field(0.02, ge=0)
-    readout_weight: float = Field(0.02, ge=0)
+    readout_weight: float = Field(1.0, ge=0)
 
 
 class Fit(Settings):

@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+GATES = 4
+
 
 class Noise:
     """One random stream per run. A run draws the same numbers whichever runs are beside it."""
@@ -38,8 +40,11 @@ class Dropout:
         return self.noise.uniform(*shape).ge_(self.rate).div_(1 - self.rate)
 
     def inputs(self, x: Tensor) -> Tensor:
-        """Drop whole features from each sequence of (run, feature, step, batch)."""
-        return x * Dropout(self.noise, self.input_rate).mask(x.shape[1], 1, x.shape[3])
+        """Copies (run, gate, feature, step, batch) of (run, feature, step, batch), from which each
+        gate of an LSTM drops its own features. If none are dropped, the gates share one copy."""
+        gates = GATES if self.input_rate else 1
+        kept = Dropout(self.noise, self.input_rate).mask(gates, x.shape[1], 1, x.shape[3])
+        return x[:, None] * kept
 
     def __call__(self, x: Tensor) -> Tensor:
         return x * self.mask(*x.shape[1:])
@@ -70,17 +75,20 @@ class LSTMCell(nn.Module):
     def __init__(self, inputs: int, feedback: int, units: int, noise: Noise) -> None:
         super().__init__()
         self.units = units
-        self.inputs = Dense(inputs, 4 * units, noise)
-        self.feedback = nn.Parameter(Dense(feedback, 4 * units, noise).weight.data)
+        self.inputs = Dense(inputs, GATES * units, noise)
+        self.feedback = nn.Parameter(Dense(feedback, GATES * units, noise).weight.data)
         self.inputs.bias.data[:, units : 2 * units] = 1  # start by remembering
 
     def project(self, x: Tensor) -> tuple[Tensor, ...]:
-        """(run, feature, step, batch) to one (run, gate, batch) per step."""
-        return self.inputs(x).unbind(2)
+        """(run, copy, feature, step, batch) to one (run, gate × unit, batch) per step. There is
+        one copy of the inputs, or one for each gate."""
+        weight = self.inputs.weight.unflatten(1, (x.shape[1], -1))
+        projected = (weight @ x.flatten(3)).flatten(1, 2) + self.inputs.bias
+        return projected.unflatten(2, x.shape[3:]).unbind(2)
 
     def forward(self, projected: Tensor, feedback: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
         gates = torch.baddbmm(projected, self.feedback, feedback).sigmoid()
-        enter, remember, show, candidate = gates.chunk(4, dim=1)
+        enter, remember, show, candidate = gates.chunk(GATES, dim=1)
         # 2σ(x) − 1 is tanh(x/2): one activation then serves all four gates.
         cell = torch.addcmul(remember * cell, enter, candidate - 0.5, value=2)
         return show * cell.tanh(), cell

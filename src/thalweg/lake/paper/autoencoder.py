@@ -1,7 +1,5 @@
 """The temporal autoencoder: a week of weather as a few numbers."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -33,17 +31,18 @@ class Autoencoder(nn.Module):
         return self.readout(self.decoder(repeated)[0])
 
 
-def fit(weather: np.ndarray, settings: Embedding, checkpoint: Path | None = None) -> Weights:
+def fit(weather: np.ndarray, settings: Embedding, run: int) -> Weights:
     """On standardised (day, feature)."""
     windows = _windows(np.pad(weather, [(settings.days, 0), (0, 0)], mode="edge"), settings.days)
-    with seeded(settings.seed):
+    seed = settings.seed, run
+    with seeded(*seed):
         network = Autoencoder(weather.shape[1], settings.size)
 
     def loss(step: int) -> Tensor:
-        batch = windows[np.random.default_rng([settings.seed, step]).choice(len(windows), BATCH)]
+        batch = windows[np.random.default_rng([*seed, step]).choice(len(windows), BATCH)]
         return (network(batch) - batch).square().mean()[None]
 
-    train(network, loss, settings.steps, LEARNING_RATE, checkpoint=checkpoint)
+    train(network, loss, settings.steps, LEARNING_RATE)
     return export(network) | {"days": np.array([settings.days])}
 
 

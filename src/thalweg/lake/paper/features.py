@@ -2,7 +2,6 @@
 days, the autoencoder's summary of the last week, the process model's temperature, and depth."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -40,9 +39,8 @@ class Features:
     needs_process: bool
 
     @classmethod
-    def fit(
-        cls, training: xr.Dataset, embedding: Embedding, checkpoint: Path | None = None
-    ) -> Self:
+    def fit(cls, training: xr.Dataset, embedding: Embedding, run: int) -> Self:
+        """Each `run` has an autoencoder of its own."""
         drivers = usable(list(map(str, training)))
         table = _table(training, drivers)
         climate, growth = climate_of(table)[drivers], _growth(table)
@@ -57,7 +55,7 @@ class Features:
         features = cls(arrays, drivers, "process" in training)
         weather = _daily(table, features._usual_degree_days(table.index[0].day_of_year - 1, 0))
         arrays["weather"] = _scale(weather)
-        coder = autoencoder.fit(_standardise(weather, arrays["weather"]), embedding, checkpoint)
+        coder = autoencoder.fit(_standardise(weather, arrays["weather"]), embedding, run)
         arrays |= {CODER + name: values for name, values in coder.items()}
         week = features.start(table.index[0], 1)["week"].values[0]
         arrays["others"] = _scale(features._others(np.r_[week, weather], training))

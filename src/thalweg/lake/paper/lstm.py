@@ -22,7 +22,7 @@ class Network(ProfileNetwork):
         hidden = cell = x.new_zeros(runs, UNITS, batch)
         recurrent = dropout.mask(UNITS, batch)
         states = []
-        for projected in self.lstm.project(pad(dropout.inputs(x))):
+        for projected in pad(self.lstm.project(dropout.inputs(x))):
             hidden, cell = self.lstm(projected, hidden * recurrent, cell)
             states.append(hidden)
         y = torch.stack(states[PADDING:], dim=2)

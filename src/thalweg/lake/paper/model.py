@@ -17,7 +17,7 @@ from thalweg.lake.paper.features import usable as usable
 from thalweg.lake.paper.network import ProfileNetwork
 from thalweg.lake.paper.training import fit_runs
 from thalweg.lake.samples import SAMPLES, start_errors, with_intervals
-from thalweg.lake.settings import STUDY, Fit
+from thalweg.lake.settings import STUDY, Embedding, Fit
 from thalweg.nn import training as loop
 from thalweg.nn.ensemble import Dropout, Noise
 
@@ -71,6 +71,7 @@ class Sampler:
     def _draw(self, features: np.ndarray, count: int, dropout: Dropout) -> np.ndarray:
         """(sample, time, depth) from features (time, depth, feature)."""
         network = self.network(self.features.count, dropout.noise)
+        network.add_layers_of(self.weights, dropout.noise)
         loop.restore(network, self.weights)
         x = torch.tensor(features).permute(2, 1, 0)[None].contiguous()
         per_call = max(1, PROFILES_AT_ONCE // len(features))
@@ -89,14 +90,21 @@ def fit(
 ) -> list[Sampler]:
     """`features` spares fitting again those that all networks on a lake share. A network works on
     a grid, so it learns each observation at the nearest depth."""
-    arrays = features or Features.fit(training, settings.embedding).arrays
-    made, casts = Features(arrays, drivers, "process" in training), Casts.of(training)
-    _, inputs = made.advance(made.start(training.indexes["time"][0], 1), training)
-    network, runs = _network(settings.model), range(settings.training.runs)
-    on_dates, observed = inputs[0, np.unique(casts.day)], casts.gridded(made.depths)
-    trained = fit_runs(network, on_dates, observed, settings, runs, checkpoint)
+    runs, casts = range(settings.training.runs), Casts.of(training)
+    arrays = separated(features or prepare(training, settings.embedding, len(runs)))
+    made = [Features(arrays[run], drivers, "process" in training) for run in runs]
+    first, days = training.indexes["time"][0], np.unique(casts.day)
+    inputs = np.stack([own.advance(own.start(first, 1), training)[1][0, days] for own in made])
+    network, observed = _network(settings.model), casts.gridded(made[0].depths)
+    trained = fit_runs(network, inputs, observed, settings, runs, checkpoint)
     dropout = settings.training.dropout, settings.training.input_dropout
-    return [Sampler(network, made, weights, dropout) for weights in trained]
+    return [
+        Sampler(network, own, weights, dropout) for own, weights in zip(made, trained, strict=True)
+    ]
+
+
+def prepare(training: xr.Dataset, embedding: Embedding, runs: int) -> Weights:
+    return joined([Features.fit(training, embedding, run).arrays for run in range(runs)])
 
 
 def restore(name: str, drivers: list[str], process: bool, runs: list[Weights]) -> list[Sampler]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from thalweg.core.stored import Weights
 from thalweg.nn.ensemble import Dropout, Noise
 from thalweg.physics.density import density_anomaly
 
@@ -25,7 +26,6 @@ class Profiles(NamedTuple):
 class ProfileNetwork(nn.Module):
     """A network from features to temperature profiles, for several runs at once."""
 
-    readout: nn.ModuleList  # the dense layers that lead to temperature
     temperature_scale: Tensor
     density_scale: Tensor
 
@@ -40,6 +40,13 @@ class ProfileNetwork(nn.Module):
     def physics_loss(self, predicted: Profiles, observed: Tensor) -> Tensor:
         """(run,): what the network adds to the error of its temperatures."""
         return torch.zeros(len(observed))
+
+    def shortcut_loss(self) -> Tensor:
+        """(run,): the squared weights that lead from the features past the LSTM."""
+        return torch.zeros(len(self.temperature_scale))
+
+    def add_layers_of(self, saved: Weights, noise: Noise) -> None:
+        """Make room for those of the `saved` arrays that a new network does not have."""
 
     def set_scales(self, observed: Tensor) -> None:
         """Take each run's means and standard deviations from its own observations."""
@@ -60,8 +67,8 @@ class ProfileNetwork(nn.Module):
         return (density_anomaly(temperature) - mean) / deviation
 
 
-def pad(x: Tensor) -> Tensor:
-    return torch.cat([x[:, :, :1].expand(-1, -1, PADDING, -1), x], dim=2)
+def pad(steps: tuple[Tensor, ...], padding: int = PADDING) -> tuple[Tensor, ...]:
+    return steps[:1] * padding + steps
 
 
 def masked_mse(predicted: Tensor, observed: Tensor) -> Tensor:

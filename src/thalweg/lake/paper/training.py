@@ -26,19 +26,20 @@ def fit_runs(
     runs: Sequence[int],
     checkpoint: Path | None = None,
 ) -> list[Weights]:
-    """The weights of the numbered `runs`, from `inputs` (date, depth, feature) and the `observed`
-    temperature (date, depth). Each run draws its own dates."""
+    """The weights of the numbered `runs`, from their `inputs` (run, date, depth, feature) and the
+    `observed` temperature (date, depth). Each run draws its own dates."""
     settings, features = fit.training, torch.tensor(inputs)
     # One more date, without observations, pads the runs' lists of dates to one length.
-    blank = len(features)
-    features = torch.cat([features, features[:1]])
+    blank = len(observed)
+    features = torch.cat([features, features[:, :1]], dim=1)
     temperature = torch.tensor(observed, dtype=torch.float32)
     temperature = torch.cat([temperature, torch.full_like(temperature[:1], torch.nan)])
 
     def gather(dates: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         longest = max(map(len, dates))
         index = np.stack([np.pad(d, (0, longest - len(d)), constant_values=blank) for d in dates])
-        return features[index].permute(0, 3, 2, 1), temperature[index].mT
+        own = np.arange(len(runs))[:, None]
+        return features[own, index].permute(0, 3, 2, 1), temperature[index].mT
 
     counts = np.isfinite(observed).sum(axis=1)
     splits = [
@@ -57,7 +58,7 @@ def fit_runs(
             settings.temperature_weight * masked_mse(predicted.temperature, y)
             + fit.physics_weight * model.physics_loss(predicted, y)
             + settings.norm_weight * weight_norm(model)
-            + settings.readout_weight * weight_norm(model.readout[0]) ** 2
+            + settings.readout_weight * model.shortcut_loss()
         )
 
     def validation_loss() -> Tensor:

@@ -27,13 +27,11 @@ def periods(lake: xr.Dataset, test_from: date) -> tuple[xr.Dataset, Casts]:
     return training, test
 
 
-def prepare(
-    lake: xr.Dataset, test_from: date, embedding: Embedding, checkpoint: Path | None = None
-) -> Weights:
-    """The features that all networks on this lake share."""
-    from thalweg.lake.paper.features import Features  # the default needs no torch
+def prepare(lake: xr.Dataset, test_from: date, embedding: Embedding, runs: int) -> Weights:
+    """Each run's features, which all networks and fractions on this lake share."""
+    from thalweg.lake.paper.model import prepare  # the default needs no torch
 
-    return Features.fit(periods(lake, test_from)[0], embedding, checkpoint).arrays
+    return prepare(periods(lake, test_from)[0], embedding, runs)
 
 
 def train(

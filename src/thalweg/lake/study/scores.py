@@ -31,7 +31,7 @@ def score(
 
     `score` by model, fraction, run and metric, and `glm` by metric; and for the headline fraction,
     pooled over runs, each model's `calibration`, its `example` profiles and its `breakdown`
-    by season and depth.
+    by season and depth. `calibration_without_run` leaves each run in turn out of the pool.
     """
     days, casts = periods(lake, test_from)[1].by_cast()
     by_label = dict(zip(labels, summaries, strict=True))
@@ -43,14 +43,14 @@ def score(
         names=["model", "fraction"],
     )
     example = xr.concat([s["example"] for s in headline.values()], models)
-    calibration = [_calibration(summary, casts.temperature) for summary in headline.values()]
+    curves = [_calibration(summary, casts.temperature) for summary in headline.values()]
     central = summaries[0]["central"].isel(run=0, drop=True)
     observed = central.copy(data=casts.gridded(central["depth"].values))
     scored = xr.Dataset(
         {
             "breakdown": xr.concat([_breakdown(s, casts) for s in headline.values()], models),
             "score": runs.stack().to_xarray().sel(model=models),
-            "calibration": xr.DataArray(calibration, [models, ("level", LEVELS)]),
+            **xr.concat(curves, models, join="outer").data_vars,
             "inside": xr.concat([s["inside"].mean("run") for s in headline.values()], models),
             "example": example,
             "example_observed": observed.sel(time=example["example_date"], drop=True),
@@ -106,8 +106,20 @@ def _breakdown(summary: xr.Dataset, casts: Casts) -> xr.DataArray:
     return xr.DataArray(np.mean(runs, axis=0), coordinates)
 
 
-def _calibration(summary: xr.Dataset, observed: np.ndarray) -> np.ndarray:
-    """Of one Gaussian through the samples of all runs."""
-    central, spread = summary["estimate"].values, summary["spread"].values
-    pooled = np.sqrt(np.square(spread).mean(axis=0) + central.var(axis=0))
-    return gaussian_calibration(central.mean(axis=0), pooled, observed, LEVELS)
+def _calibration(summary: xr.Dataset, observed: np.ndarray) -> xr.Dataset:
+    """Of one Gaussian through the samples of all runs, and of all but one."""
+
+    def curve(pool: np.ndarray) -> np.ndarray:
+        central, spread = summary["estimate"].values[pool], summary["spread"].values[pool]
+        pooled = np.sqrt(np.square(spread).mean(axis=0) + central.var(axis=0))
+        return gaussian_calibration(central.mean(axis=0), pooled, observed, LEVELS)
+
+    runs = np.arange(summary.sizes["run"])
+    others = [np.delete(runs, run) for run in runs] if len(runs) > 1 else [runs]
+    return xr.Dataset(
+        {
+            "calibration": ("level", curve(runs)),
+            "calibration_without_run": (("run", "level"), [curve(pool) for pool in others]),
+        },
+        {"run": runs, "level": LEVELS},
+    )
