@@ -67,7 +67,7 @@ lake:
     input_dropout: 0.2          # probability of dropping a feature from a gate of the LSTM
     temperature_weight: 0.2     # on the mean squared error in °C²
     norm_weight: 0.02           # on the Euclidean norm of all weights
-    readout_weight: 1.0         # on PGA-LSTM's squared weights from the features to temperature
+    readout_weight: 0.5         # on PGA-LSTM's squared weights from the features to temperature
   physics_weights:
     pgl: 1.0                    # on the fall of standardised density with depth
     pga: 1.0                    # on the mean squared error of standardised density

@@ -45,7 +45,7 @@ class Training(Settings):
     input_dropout: float = Field(0.2, ge=0, lt=1)
     temperature_weight: float = Field(0.2, gt=0)
     norm_weight: float = Field(0.02, ge=0)
-    readout_weight: float = Field(1.0, ge=0)
+    readout_weight: float = Field(0.5, ge=0)
 
 
 class Fit(Settings):
