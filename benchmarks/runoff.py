@@ -5,40 +5,72 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import ask_peer, timed
-from thalweg import runoff
+from thalweg.physics.wetness import thaw
+from thalweg.runoff import model
+from thalweg.runoff.paper import modpods
 from thalweg.uq.scores import nse
 
 GAUGES = "data/prepared/ingested/gauges/camels.nc"
-BASINS = 5
+BASINS = 30
+ORDER, KERNELS = 3, 1  # the package's default order; a second kernel doubles its time
 TRAIN, TEST = slice("1999-10-01", "2008-09-30"), slice("1989-10-01", "1999-09-30")
-SCORED = slice(-3000, None)  # the peer leaves out its wind-up
-VARIANTS = {
-    "thalweg": {"temperature": "temperature"},
-    "thalweg, rain alone": {},
-    "Our modpods": {"model": "modpods"},
-}
+SIMULATED = slice("1988-10-01", TEST.stop)
+PACKAGE = "The modpods package"
+LEAD = {"lead": 1}
 
 
 def measure():
-    gauges = xr.load_dataset(GAUGES)[["rain", "temperature", "flow"]]
-    chosen = np.linspace(4, gauges.sizes["gauge"] - 5, BASINS).astype(int)
-    records = [gauges.isel(gauge=i, drop=True).to_dataframe().astype(float) for i in chosen]
-    for options in VARIANTS.values():
-        ours(records[0], options)  # compiles, as the peer's imports are not counted either
+    records = basins()
+    for fit in OURS.values():
+        ours(fit, records[0])  # compiles, as the peer's imports are not counted either
 
     rows = []
     for record in records:
-        results = {name: ours(record, options) for name, options in VARIANTS.items()}
-        periods = {"train": record[TRAIN].to_dict("list"), "test": record[TEST].to_dict("list")}
-        results["The modpods package"] = ask_peer("fit_modpods", **periods)
-        for name, (fitting, simulating, flow) in results.items():
-            skill = nse(np.array(flow)[SCORED], record[TEST]["flow"].to_numpy()[SCORED])
-            rows.append([name, fitting, simulating, float(skill)])
-    table = pd.DataFrame(rows, columns=["", "Fit (s)", "Simulate (s)", "Test NSE"])
-    return table.groupby("", sort=False).median()
+        observed = record[TEST]["flow"].to_numpy()
+        results = {PACKAGE: theirs(record)} | {n: ours(fit, record) for n, fit in OURS.items()}
+        skill = {n: float(nse(r[-1][-len(observed) :], observed)) for n, r in results.items()}
+        for name, (*times, _) in results.items():
+            rows.append([name, *times, skill[name], skill[name] > skill[PACKAGE]])
+    columns = ["", "Fit (s)", "Simulate (s)", "Test NSE", "Beats the package at"]
+    table = pd.DataFrame(rows, columns=columns).groupby("", sort=False)
+    return table.median().assign(**{columns[-1]: table[columns[-1]].sum()})
 
 
-def ours(record, options):
-    model, fitting = timed(runoff.fit, record[TRAIN], flow="flow", rain="rain", **options)
-    flows, simulating = timed(model.predict, record[TEST])
-    return fitting, simulating, flows["flow"].to_numpy()
+def at_equal_work(record):
+    """One search on all the training years, and their simulation, as the package does."""
+    options = modpods.Options(max_kernels=KERNELS, **LEAD)
+    *_, equation = modpods.discover(record, ["rain"], ORDER, options)
+    equation.simulate(record)
+    return equation
+
+
+OURS = {
+    "Our modpods, same order and kernels": at_equal_work,
+    "Our modpods, whole grid": lambda record: model.fit(record, "modpods", LEAD).equation,
+    "thalweg": lambda record: model.fit(record, "thalweg", {}).equation,
+}
+
+
+def ours(fit, record):
+    equation, fitting = timed(fit, record[TRAIN])
+    flow, simulating = timed(equation.simulate, record[SIMULATED])
+    return fitting, simulating, flow
+
+
+def basins():
+    """Evenly spaced among those without gaps in the flow, which the package cannot take."""
+    gauges = xr.load_dataset(GAUGES)[["rain", "temperature", "flow"]]
+    whole = gauges.sel(time=slice(SIMULATED.start, TRAIN.stop)).dropna("gauge")
+    chosen = np.linspace(0, whole.sizes["gauge"] - 1, BASINS).astype(int)
+    return [whole.isel(gauge=i, drop=True).to_dataframe().astype(float) for i in chosen]
+
+
+def theirs(record):
+    """On its authors' input: rain plus melt a day earlier, and the flow above its lowest."""
+    lowest, periods = record[TRAIN]["flow"].min(), {}
+    for name, rows in {"train": record[TRAIN], "test": record[SIMULATED]}.items():
+        rain, air = rows[["rain", "temperature"]].to_numpy().T
+        water, _ = thaw(rain, air, 1, 0, modpods.MELT_FACTOR)
+        periods[name] = {"flow": list(rows["flow"] - lowest), "water": [*water[1:], 0]}
+    *times, flow = ask_peer("fit_modpods", order=ORDER, kernels=KERNELS, **periods)
+    return *times, lowest + np.array(flow)
