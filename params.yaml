@@ -132,8 +132,10 @@ basins:
   train: ["1999-10-01", "2008-09-30"]  # first and last day
   test: ["1989-10-01", "1999-09-30"]
   runs: 5                       # of each published model; a verdict on a claim needs five
-  reference_runs: 3             # at most, where no claim is tested: the west, other attributes
-  members: 6                    # of the default forward model
+  reference_runs: 3             # at most, for the west, other attributes, and flow without a gauge
+  members: 4                    # of the default forward model
+  benchmark_members: 6          # the same for `flow` on CAMELS-US
+  jobs: 4                       # that share the fits of each basin's equation
   samples: 100                  # of attributes and of hydrographs, per basin
   draws: 5                      # sampled attributes that each small network is run on
   damage:                       # to the training attributes, which the models then recover
@@ -169,7 +171,13 @@ basins:
     dropout: 0.05
     static_noise: 0.2
     daily_noise: 0.07
+    dropped: 0.3                # share of the windows that lack some inputs
+    ungauged: 0.2               # that know nothing of the basin's flow
+    updated: 0.35               # that are told the last observed flow
     seed: 0
+  benchmark:                    # the same for `flow` on CAMELS-US, which has all inputs
+    dropped: 0
+    ungauged: 0
 
 # A preset replaces these of the keys above.
 presets:
@@ -177,10 +185,12 @@ presets:
     basins:
       reference_runs: 5
       members: 8
+      benchmark_members: 8
       tuning: {trials: 30, steps: 1000}
       inverse: {batch_basins: 64, steps: 4000, learning_rate: 0.01}
       small: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}
       default: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}
+      benchmark: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}
 
 # The same keys for `snakemake demo`, which needs no download and writes below demo/.
 demo:
@@ -207,6 +217,7 @@ demo:
     test: ["2004-10-01", "2006-09-30"]
     runs: 1
     members: 1
+    jobs: 1
     damage: {hidden: [50]}
     tuning: {trials: 2, steps: 30}
     inverse: {steps: 100, units: 16, batch_basins: 8}

@@ -2,11 +2,11 @@
 
 import sys
 
-from benchmarks import forward, glm, gr4j, interfaces, lake, overhead, reader, runoff
+from benchmarks import forward, glm, gr4j, interfaces, lake, many_basins, overhead, reader, runoff
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (runoff, gr4j, forward, reader, lake, glm, overhead, interfaces)
+    for module in (runoff, gr4j, forward, reader, lake, glm, overhead, interfaces, many_basins)
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():

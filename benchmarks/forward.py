@@ -66,5 +66,7 @@ def member(training, settings):
     embedded = embed(training)
     members = [default_flow.fit(training, embedded, 0, settings)]
     return lambda days: bind_known(
-        assemble(training, "thalweg", embedded, {}, members), days, embedded
+        assemble(training, "thalweg", embedded, {}, members, settings),
+        days,
+        embedded.sel(view="first"),
     )

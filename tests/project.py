@@ -34,6 +34,7 @@ basins:
   test: ["2003-10-01", "2004-03-31"]
   runs: 1
   members: 1
+  jobs: 1
   samples: 5
   draws: 2
   damage: {hidden: [90]}

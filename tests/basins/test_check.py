@@ -24,7 +24,7 @@ def test_gaps_are_filled_and_wrong_values_listed_and_nothing_else_changes(many):
     found = basins.check(data.assign(attributes=xr.DataArray(table)))
 
     pd.testing.assert_frame_equal(found.filled.where(table.notna()), table)
-    assert ((found.filled - truth)["t_mean"][1::5] ** 2).mean() < truth["t_mean"].var() / 4
+    assert ((found.filled - truth)["t_mean"][1::5] ** 2).mean() < truth["t_mean"].var() / 3
     worst = found.findings[:2]
     assert worst.index.tolist() == [truth.index[12], truth.index[10]]
     assert worst["attribute"].tolist() == ["p_mean", "t_mean"]

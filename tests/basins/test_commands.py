@@ -117,8 +117,9 @@ def test_a_record_without_history_starts_from_the_usual_state_of_its_date(gauge)
 
 
 def test_the_shipped_model_warns_of_a_basin_unlike_any_in_camels(gauge):
+    monsoon = gauge[["rain", "flow"]].mul(0.02 + 6 * gauge.index.month.isin([1, 2]), axis=0)
     with pytest.warns(basins.UnusualBasinWarning):
-        basins.load("camels").attributes(gauge.set_axis(gauge.index + pd.Timedelta(days=182)))
+        basins.load("camels").attributes(monsoon.assign(temperature=26 + gauge["tmax"] / 10))
 
 
 @pytest.mark.parametrize(
@@ -132,6 +133,9 @@ def test_the_shipped_model_warns_of_a_basin_unlike_any_in_camels(gauge):
         ),
         (lambda t: t.assign(tmax=t["tmax"] + 273), "column 'tmax', row 1"),
         (lambda t: t.rename(columns={"tmax": "tmin", "tmin": "tmax"}), "tmin is above tmax"),
+        (lambda t: t.assign(radiation=t["radiation"] / 2), "--column.shortwave"),
+        (lambda t: t.rename(columns={"radiation": "shortwave"}), "--column.radiation"),
+        (lambda t: t.drop(columns="tmin"), "--column.temperature"),
         (lambda t: t[:200], "330 are needed"),
         (lambda t: t[t.index.month > 3], "in every two months"),
         (lambda t: t[::7], "a day at most"),

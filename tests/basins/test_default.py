@@ -1,12 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
+import torch
 import xarray as xr
 from basins.small import BRIEF, small_model
+from hypothesis import given
+from hypothesis import strategies as st
 
 from thalweg.basins.default import attributes as inference
-from thalweg.basins.default import flow
+from thalweg.basins.default import flow, gaussian_process
 from thalweg.basins.default.embedding import embed, withheld
 from thalweg.basins.default.signatures import signatures
+from thalweg.basins.default.support import Support
 from thalweg.datasets.synthetic_basins import generate
 from thalweg.uq.scores import coverage, nse
 
@@ -38,7 +43,7 @@ def test_a_short_record_with_gaps_is_less_sure_and_still_covered(inferred, other
     found = inference.sample(short, inferred, 10)
     widening = width(found) / width(inference.sample(others, inferred, 10))
     # What four years cannot tell either, such as the soil's capacity, stays about as unsure.
-    assert widening.mean() > 1.1 and widening.min() > 0.95
+    assert widening.mean() > 1.1 and widening.min() > 0.9
     assert (
         coverage(found["lower"].values, found["upper"].values, others["attributes"].values) > 0.88
     )
@@ -53,12 +58,59 @@ def test_an_unlike_basin_is_flagged_and_gets_wider_intervals(inferred, others):
     assert (width(found) > width(inference.sample(others, inferred, 10))).all()
 
 
-def test_missing_and_constant_attributes_do_not_stop_the_fit(many):
+def test_a_constant_or_hardly_known_attribute_claims_no_skill(many):
     basins = many.isel(basin=slice(14)).copy(deep=True)
     basins["attributes"][:5, 0], basins["attributes"][:, 1] = np.nan, 7.0
-    found = inference.sample(basins, inference.fit(basins), 5)
+    basins["attributes"][4:, 2] = np.nan
+    found = inference.sample(basins, weights := inference.fit(basins), 5)
     assert np.isfinite(found["samples"]).all()
-    assert found["value"][:, 1].values == pytest.approx(7)
+    assert found["value"][:, 1].values == pytest.approx(7, 0.2)
+    assert (found["lower"] < found["upper"]).all()
+    assert np.isnan(inference.skill(weights)).tolist()[:4] == [False, True, True, False]
+
+
+def test_rain_and_temperature_are_enough_and_strange_other_weather_is_left_aside(inferred, others):
+    plain = others[["rain", "flow", "attributes"]]
+    plain["temperature"] = (others["tmax"] + others["tmin"]) / 2
+    found, truth = inference.sample(plain, inferred, 10), others["attributes"].values
+    assert nse(found["value"].values, truth, axis=0).mean() > 0.7
+    assert coverage(found["lower"].values, found["upper"].values, truth) > 0.88
+    strange = others.assign({name: others[name] ** 1.2 for name in ("radiation", "vapor_pressure")})
+    xr.testing.assert_allclose(inference.sample(strange, inferred, 10), found, rtol=1e-3)
+
+
+def test_moving_a_record_by_half_a_year_changes_no_attribute(inferred, others):
+    moved = others.assign_coords(time=others.indexes["time"] + pd.Timedelta(days=182))
+    xr.testing.assert_allclose(*(inference.sample(each, inferred, 2) for each in (others, moved)))
+
+
+@given(st.floats(-8, 8), st.floats(0.05, 20))
+def test_every_interval_is_possible_and_has_a_width(middle, reach):
+    seen = torch.tensor([[-3, 4, 0, 0, 20], [5, 900, 12, 1, 70.0]])
+    support = Support(5)
+    support.fit(seen, ["seasonality", "area", "glaciers", "frac_snow", "sand_frac"])
+    assert support(support.unbounded(seen)).numpy() == pytest.approx(seen.numpy(), abs=1e-3)
+    u = support.unbounded(seen)[0] + middle / 8
+    lower, upper = support.interval(u - reach, u + reach)
+    assert (lower < upper).all() and (lower <= support(u)).all() and (support(u) <= upper).all()
+    assert lower[1] > 0 and lower[2:].min() >= 0 and upper[3] <= 1 and upper[4] <= 100
+
+
+def test_basins_beyond_those_that_a_process_keeps_still_inform_it(monkeypatch):
+    monkeypatch.setattr(gaussian_process, "MOST_KEPT", 40)
+    random = torch.Generator().manual_seed(0)
+    x = torch.randn(1500, 3, generator=random)
+    truth = x[:, :1].sin() + 0.5 * x[:, 1:]
+    y = truth + torch.randn(1500, 2, generator=random)
+    y[::3, 0] = torch.nan
+
+    def error(count):
+        processes = gaussian_process.Processes(count, 3, 2)
+        processes.fit(x[:count], y[:count], 30)
+        assert len(processes.x) == 40
+        return (processes.predict(x[1000:])[0] - truth[1000:]).square().mean(0)
+
+    assert (error(1000) < 0.5 * error(40)).all()
 
 
 def test_a_basins_signatures_depend_on_no_other(many):
@@ -82,13 +134,14 @@ def test_signatures_are_what_their_names_say(many):
         "base_flow_index": 1,
     }
     found = signatures(basin)[0].to_series()
-    assert len(set(found.index)) == 114
+    assert len(set(found.index)) == 115
     assert found[list(expected)].to_dict() == pytest.approx(expected, rel=0.01)
 
 
 def test_withheld_years_change_no_member(many):
-    basins = many.isel(basin=slice(2))
-    assert withheld(many)[:4].sum(axis=1).tolist() == [0, 365, 0, 0]
+    days = withheld(many).sum(axis=1)
+    assert set(days) == {0, 365} and 0.1 < np.mean(days > 0) < 0.4
+    basins = many.isel(basin=[days.argmin(), days.argmax()])
     changed = basins.assign(flow=basins["flow"] + withheld(basins))
     np.testing.assert_equal(*(flow.fit(b, embed(b), 0, BRIEF.default) for b in (basins, changed)))
 

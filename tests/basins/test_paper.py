@@ -112,7 +112,7 @@ def test_each_variant_trains_with_gaps_and_only_the_uncertain_ones_vary(many, mo
 def test_bim_learns_the_climate_of_unseen_basins(many):
     settings = Inverse(steps=150, units=8, batch_basins=8)
     weights = fit.fit(known(many, "unseen"), "bim", Tuned(), 0, settings)
-    unseen = many.isel(basin=held_out(40, "unseen"))
+    unseen = many.isel(basin=held_out(many, "unseen"))
     found = attributes.sample(unseen, weights, "bim", 5, settings)
     error = (found["value"] - unseen["attributes"]).std("basin") / many["attributes"].std("basin")
     assert error.sel(attribute="t_mean") < 0.4

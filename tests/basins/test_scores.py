@@ -135,6 +135,6 @@ def test_published_figures_stand_beside_camels_alone_whatever_the_attributes_are
 
     unseen = scored(ATTRIBUTE_SCORES).assign(by_run=in_runs(ATTRIBUTE_SCORES, 1))
     flow = scored(FLOW_SCORES).assign(by_run=in_runs(FLOW_SCORES, 1).squeeze("metric", drop=True))
-    found = tables(unseen, unseen, flow, flow, source)
+    found = tables(unseen, unseen.assign_attrs(region="west"), flow, [flow], ["flow"], source)
     for name in ("flow", "overview"):
         assert ("Kratzert" in found[name].to_csv()) == (source == "camels")

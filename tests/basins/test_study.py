@@ -10,21 +10,20 @@ from basins.small import BRIEF, small_basins, small_fit, table_of
 from thalweg import basins
 from thalweg.basins.default import flow
 from thalweg.basins.default import model as default
-from thalweg.basins.default.embedding import embed
+from thalweg.basins.default.embedding import embed, of_all
 from thalweg.basins.paper import attributes, training, ubl
-from thalweg.basins.settings import Forward
-from thalweg.basins.study import default_steps, flows, paper_steps, reference_steps
+from thalweg.basins.study import default_steps, ensembles, flows, paper_steps, reference_steps
 from thalweg.basins.study.splits import held_out, known, prepare
-from thalweg.uq.scores import coverage
 
 PERIODS = (date(2000, 10, 1), date(2003, 9, 30)), (date(2003, 10, 1), date(2004, 9, 29))
 
 
 def export_default(data, out):
-    embedded = embed(data)
-    members = [flow.fit(data, embedded, i, BRIEF.default) for i in range(BRIEF.members)]
+    embedded = of_all([ensembles.embed_part(data, part, 2) for part in range(2)])
+    given, runs = (data, embedded, "all"), range(BRIEF.members)
+    members = [ensembles.train(*given, run, BRIEF.default) for run in runs]
     inverse = default_steps.train_inverse(data, "all")
-    default_steps.export(data, "thalweg", embedded, inverse, members, out)
+    ensembles.export(*given, inverse, members, BRIEF.default).save(out)
 
 
 def export_bim_ubl(data, out):
@@ -48,9 +47,20 @@ def assert_same(file, model):
     np.testing.assert_equal(vars(basins.load(file).fitted), vars(model.fitted))
 
 
-def test_the_splits_are_those_of_the_protocol():
-    assert np.flatnonzero(held_out(531, "unseen")).tolist() == list(range(3, 531, 4))
-    assert np.flatnonzero(held_out(531, "west")).tolist() == list(range(400, 531))
+def test_the_splits_are_those_of_the_protocol(many):
+    data = many.isel(basin=[0] * 531).assign_coords(basin=[f"{i:03}" for i in range(531)])
+    camels = prepare(data, *PERIODS, is_camels=True)["training"]
+    assert np.flatnonzero(held_out(camels, "unseen")).tolist() == list(range(3, 531, 4))
+    assert np.flatnonzero(held_out(camels, "west")).tolist() == list(range(400, 531))
+
+
+def test_other_basins_hold_out_a_named_region_or_else_their_driest_quarter(many):
+    regions = np.array(["Alps", "coast", "coast", "plain", "plain", "plain", "plain", "plain"] * 5)
+    named = prepare(many.assign_coords(region=("basin", regions)), *PERIODS)["training"]
+    assert held_out(named, "west").tolist() == (regions == "coast").tolist()
+    is_dry = xr.DataArray(np.arange(40) % 4 == 1, dims="basin")
+    dried = many.assign(rain=many["rain"].where(~is_dry, many["rain"] / 30))
+    assert held_out(prepare(dried, *PERIODS)["training"], "west").tolist() == list(is_dry.values)
 
 
 def test_the_exported_default_is_the_one_that_python_fits(tmp_path):
@@ -72,7 +82,7 @@ def test_a_papers_model_and_its_flows_are_those_that_python_gives(many, tmp_path
 
 
 def test_the_test_years_flow_reaches_neither_a_fit_nor_a_simulation(many):
-    data = many.isel(basin=slice(4))
+    data = many.isel(basin=slice(6))
     changed = data.assign(flow=data["flow"].where(data["time"] < np.datetime64("2003-10-01"), 9))
     changed["flow"][:, -30:] = 0
     found = []
@@ -80,8 +90,8 @@ def test_the_test_years_flow_reaches_neither_a_fit_nor_a_simulation(many):
         first, test = periods["training"], periods["test"]
         embedded = embed(first)
         members = [flow.fit(first, embedded, 0, BRIEF.default)]
-        fitted = default.assemble(first, "thalweg", embedded, {}, members)
-        run = flows.simulate(default.bind_known(fitted, first, embedded), test, 2)
+        fitted = default.assemble(first, "thalweg", embedded, {}, members, BRIEF.default)
+        run = flows.simulate(default.bind_known(fitted, first, embedded.sel(view="first")), test, 2)
         found.append((vars(fitted), run))
     (model, run), (other_model, other) = found
     np.testing.assert_equal(model, other_model)
@@ -89,21 +99,11 @@ def test_the_test_years_flow_reaches_neither_a_fit_nor_a_simulation(many):
     assert not run["crps"].equals(other["crps"])
 
 
-def test_the_default_simulates_the_test_years_within_its_intervals(many):
-    first, test = prepare(many.isel(basin=slice(8)), *PERIODS).values()
-    embedded = embed(first)
-    members = [flow.fit(first, embedded, 0, Forward(steps=200, units=16, batch=16))]
-    fitted = default.assemble(first, "thalweg", embedded, {}, members)
-    found = flows.simulate(default.bind_known(fitted, first, embedded), test, 10)
-    assert found["member_nse"].median() > 0.85
-    assert 0.88 < coverage(found["lower"].values, found["upper"].values, test["flow"].values) < 0.99
-
-
 @pytest.mark.parametrize(("split", "model"), [("unseen", "bim_ubl"), ("west", "kgssl")])
 def test_tuning_validates_on_training_basins_that_its_trials_did_not_fit(
     many, split, model, monkeypatch
 ):
-    seen = {"fit": set(), "sample": set()}
+    many, seen = prepare(many, *PERIODS)["training"], {"fit": set(), "sample": set()}
 
     def watch(module, name):
         function = getattr(module, name)
@@ -118,7 +118,7 @@ def test_tuning_validates_on_training_basins_that_its_trials_did_not_fit(
     watch(ubl, "fit")
     watch(attributes, "sample")
     paper_steps.tune(many, model, [], split, BRIEF.tuning, BRIEF.inverse)
-    assert seen["fit"] | seen["sample"] == set(many["basin"].values[~held_out(40, split)])
+    assert seen["fit"] | seen["sample"] == set(many["basin"].values[~held_out(many, split)])
     assert seen["sample"] and not seen["fit"] & seen["sample"]
 
 

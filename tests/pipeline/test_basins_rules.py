@@ -17,6 +17,7 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
         "attributes": VARIANTS | {"kgssl_ubl", "bim_ubl", "kgssl_longer", "bim_longer"},
         "attributes_west": {"bim", "thalweg"},
         "flow": {"thalweg"},
+        "flow_ungauged": {"thalweg"},
         "flow_unseen": VARIANTS | {"observed", "none"},
     }
     assert metrics["attributes"]["thalweg"]["mse"] < metrics["attributes"]["bim"]["mse"]
@@ -35,5 +36,5 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     project.set("basins.samples", 5)
     project.set("basins.members", 2)
     assert [(rule, n) for rule, n in project.plan("basins").items() if "train" in rule] == [
-        ("basins_train_default", 1)
+        ("basins_train_default", 2)
     ]

@@ -10,17 +10,16 @@ EMBEDDED = "{root}results/models/basins/parts/embedded.nc"
 INVERSE = "{root}results/models/basins/parts/inverse/{split}/{model}-{run}.safetensors"
 INFERENCE = "{root}results/models/basins/parts/inference/{split}.safetensors"
 SMALL_NETWORK = "{root}results/models/basins/parts/small/{model}-{run}.safetensors"
-MEMBER = "{root}results/models/basins/parts/default/{run}.safetensors"
 
 ESTIMATES = "{root}results/samples/basins/attributes/{split}/{model}.nc"
 DEFAULT_ESTIMATES = "{root}results/samples/basins/attributes/{split}/thalweg.nc"
 UNSEEN_FLOWS = "{root}results/samples/basins/flow_unseen/{model}.nc"
-FLOWS = "{root}results/samples/basins/flow/thalweg.nc"
 BASIN_SCORES = "{root}results/samples/basins/scores/{name}.nc"
 
 VARIANTS = {m.name: m.options for m in registry.MODELS if m.study == "basins" and m.options}
 LAYER_VARIANTS = [name for name, options in VARIANTS.items() if "layer" in options]
 INVERSE_MODELS = {"unseen": list(VARIANTS), "west": ["bim"]}
+PRODUCT_SCORES = ["attributes_maurer", "attributes_era5", "attributes_daymet"]
 ATTRIBUTE_SOURCES = ["observed", "none", *LAYER_VARIANTS, "thalweg"]
 
 
@@ -30,7 +29,7 @@ wildcard_constraints:
 
 
 estimators = lambda w: [*INVERSE_MODELS[w.split], "thalweg"]
-members_of = lambda p, w: expand(MEMBER, root=w.root, run=range(p.basins.members))
+other_scores = lambda p: [*flow_names(p), *PRODUCT_SCORES * is_published(p)]
 basins_source = lambda p, w: {"source": p.basins.data.source}
 basin_scores = lambda *names: {name: BASIN_SCORES.replace("{name}", name) for name in names}
 
@@ -44,8 +43,12 @@ use rule run_step as basins_prepare with:
     input:
         step(
             "thalweg.basins.study.splits:prepare",
-            reads=lambda p, w: {"basins": ingested_basins(w.root)},
-            settings=lambda p, w: {"train": p.basins.train, "test": p.basins.test},
+            reads=lambda p, w: {"basins": ingested_basins(w.root)[0]},
+            settings=lambda p, w: {
+                "train": p.basins.train,
+                "test": p.basins.test,
+                "is_camels": p.basins.data.source == "camels",
+            },
         ),
     output:
         training=update(BASINS),
@@ -86,49 +89,6 @@ use rule run_step as basins_sample_inference with:
         **needs(mb=2000, minutes=5),
 
 
-use rule run_step as basins_embed with:
-    input:
-        step("thalweg.basins.default.embedding:embed", reads={"basins": BASINS}),
-    output:
-        update(EMBEDDED),
-    log:
-        "{root}logs/basins/embed.log",
-    resources:
-        **needs(mb=1500, minutes=10),
-    priority: 1  # the longest jobs wait for it
-
-
-use rule run_step as basins_train_default with:
-    input:
-        step(
-            "thalweg.basins.default.flow:fit",
-            reads={"basins": BASINS, "embedded": EMBEDDED},
-            settings=lambda p, w: {"member": int(w.run), "settings": p.basins.default},
-        ),
-    output:
-        update(MEMBER),
-    log:
-        "{root}logs/basins/train_default/{run}.log",
-    resources:
-        **needs(mb=2500, minutes=15),
-    priority: 1  # the longest jobs start first
-
-
-use rule run_step as basins_sample_default with:
-    input:
-        step(
-            "thalweg.basins.study.default_steps:simulate",
-            reads={"training": BASINS, "test": TEST_BASINS, "embedded": EMBEDDED, "file": EXPORTED},
-            settings=lambda p, w: {"samples": p.basins.samples},
-        ),
-    output:
-        update(FLOWS),
-    log:
-        "{root}logs/basins/sample_default.log",
-    resources:
-        **needs(mb=2500, minutes=15),
-
-
 use rule run_step as basins_score_attributes with:
     input:
         step(
@@ -150,36 +110,28 @@ use rule run_step as basins_score_attributes with:
         **needs(mb=1000, minutes=5),
 
 
-use rule run_step as basins_score_flows with:
+use rule run_step as basins_score_products with:
     input:
-        step(
-            "thalweg.basins.study.scores:score_flows",
-            reads=lambda p, w: {
-                "test": TEST_BASINS,
-                "summaries": (
-                    [FLOWS]
-                    if w.name == "flow"
-                    else expand(UNSEEN_FLOWS, root=w.root, model=ATTRIBUTE_SOURCES)
-                ),
-            },
-            settings=lambda p, w: {"models": ["thalweg"] if w.name == "flow" else ATTRIBUTE_SOURCES},
-        ),
+        step_from(scoring_products),
     output:
         update(BASIN_SCORES),
     log:
         "{root}logs/basins/score/{name}.log",
     resources:
-        **needs(mb=1000, minutes=5),
+        **needs(mb=2500, minutes=10),
     wildcard_constraints:
-        name="flow|flow_unseen",
+        name="|".join(PRODUCT_SCORES),
 
 
 use rule run_step as basins_tables with:
     input:
         step(
             "thalweg.basins.study.tables:tables",
-            reads=basin_scores("unseen", "west", "flow", "flow_unseen"),
-            settings=basins_source,
+            reads=lambda p, w: {
+                **basin_scores("unseen", "west", "flow_unseen"),
+                "others": list(basin_scores(*other_scores(p)).values()),
+            },
+            settings=lambda p, w: basins_source(p, w) | {"names": other_scores(p)},
         ),
     output:
         **tables("basins", "attributes", "flow", "claims", "by_attribute"),
@@ -204,26 +156,6 @@ use rule run_step as basins_figures with:
         "{root}logs/basins/figures.log",
     resources:
         **needs(mb=500, minutes=5),
-
-
-use rule run_step as basins_export with:
-    input:
-        step(
-            "thalweg.basins.study.default_steps:export",
-            reads=lambda p, w: {
-                "basins": BASINS,
-                "embedded": EMBEDDED,
-                "inverse": INFERENCE.replace("{split}", "all"),
-                "members": members_of(p, w),
-            },
-            settings={"model": "thalweg"},
-        ),
-    output:
-        update(EXPORTED),
-    log:
-        "{root}logs/basins/export.log",
-    resources:
-        **needs(mb=1500, minutes=5),
 
 
 basins_results = lambda root: [

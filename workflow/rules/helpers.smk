@@ -46,3 +46,22 @@ def small_simulation(p, w):
         periods | {"members": each_run(p, w, SMALL_NETWORK), **default_source(w)},
         settings | {"source": w.model, "draws": p.basins.draws},
     )
+
+
+def scoring_products(p, w):
+    steps, settings = "thalweg.basins.study.products", {"samples": p.basins.samples}
+    if w.name == "attributes_daymet":
+        reads = {"basins": BASINS, "sample": INGESTED_DAYMET}
+        return f"{steps}:score_sample", reads, settings | {"train": p.basins.train}
+    reads = {"basins": BASINS, "weights": INFERENCE.replace("{split}", "unseen")}
+    view = "second" if w.name == "attributes_era5" else "first"
+    return f"{steps}:score_view", reads, settings | {"view": view}
+
+
+def scoring_elsewhere(p, w):
+    place, steps = w.name.removeprefix("flow_"), "thalweg.basins.study.elsewhere"
+    if place != "daymet":
+        gauges = INGESTED_RIVERS.replace("{data}", place)
+        return f"{steps}:score_rivers", {"gauges": gauges, "file": EXPORTED}, {}
+    periods = {"train": p.basins.train, "test": p.basins.test}
+    return f"{steps}:score_basins", {"basins": INGESTED_DAYMET, "file": EXPORTED}, periods

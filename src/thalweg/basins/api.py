@@ -11,18 +11,19 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import saved
+from thalweg.basins import records, saved
 from thalweg.basins.gauge import Gauge
 from thalweg.basins.settings import Training, suited_to
-from thalweg.basins.variables import WEATHER, for_fitting
+from thalweg.basins.variables import for_fitting, weather_in
 from thalweg.core import registry
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
 from thalweg.files import gaps
-from thalweg.files.basins import as_basin, read_basin, read_folder
+from thalweg.files.attributes import Known
+from thalweg.files.basin import as_basin
+from thalweg.files.basins import read_folder
 from thalweg.files.columns import Sources
 from thalweg.files.options import Reading
-from thalweg.files.times import until_row
 from thalweg.uq.flow import PREDICTED, listed, score_last
 from thalweg.uq.prediction import check_sample_count, predict
 
@@ -33,8 +34,6 @@ if TYPE_CHECKING:
 
 SHIPPED = {"camels": Path(__file__).with_name("camels.safetensors")}
 BOUNDS = ["lower", "upper"]
-MIN_DAYS = 330  # a year, less a few gaps
-MIN_DAYS_A_SEASON = 20
 
 
 class UnusualBasinWarning(UserWarning):
@@ -45,9 +44,10 @@ class UnusualBasinWarning(UserWarning):
 class Model:
     """An inverse model and its forward networks.
 
-    A `gauge` is a data frame or file with `time, rain, radiation, tmax, tmin, vapor_pressure,
-    flow`. The `options` are `flow_unit` and `area`; `until`, the last day whose flow is used; and
-    those for reading files.
+    A `gauge` is a data frame or file with `time`, `rain`, `temperature` and `flow`, and any other
+    weather. The `options` are `flow_unit` and `area`; `until`, the last day whose flow is used; and
+    those for reading files. Flow is also predicted without a gauge, and from the `attributes` that
+    are known, which are a mapping or a table.
     """
 
     fitted: saved.Fitted
@@ -62,20 +62,22 @@ class Model:
     def sample_attributes(self, gauge: Sources, samples: int = 100, **options: Any) -> xr.Dataset:
         """As `attributes`, with `samples` too, and whether the basin is `unusual`."""
         check_sample_count(samples, 1000 * len(self.fitted.contents.attributes))
-        used, _, _ = _read(gauge, **options)
+        used = records.read(gauge, self.fitted.contents, needs_gauge=True, **options).used
         found = self.fitted.family.estimate(self.fitted, used, samples).isel(basin=0, drop=True)
         _warn_if(bool(found.get("unusual", False)))
         return found
 
-    def bind(self, gauge: Sources, **options: Any) -> Gauge:
+    def bind(self, gauge: Sources, attributes: Known | None = None, **options: Any) -> Gauge:
         """The model of this one basin, with `start` and `advance`. Its flow is in mm/day."""
-        return self._bind(_read(gauge, **options)[0])
+        return self._bind(records.read(gauge, self.fitted.contents, attributes, **options).used)
 
-    def predict(self, gauge: Sources, **options: Any) -> pd.DataFrame:
+    def predict(
+        self, gauge: Sources, attributes: Known | None = None, **options: Any
+    ) -> pd.DataFrame:
         """`flow`, `lower` and `upper` on every day, in the gauge's unit. Observed flow serves to
         learn about the basin, never as an input of the simulation. If `until` leaves flows
         unused, their scores are in the result's `attrs`."""
-        flows = self._predict(gauge, None, 0, options)
+        flows = self._predict(gauge, None, 0, options | {"attributes": attributes})
         table = flows.to_dataframe()
         table.attrs = dict(flows.attrs)
         return table
@@ -115,11 +117,11 @@ class Model:
     def _predict(
         self, gauge: Sources, samples: int | None, seed: int, options: dict[str, Any]
     ) -> xr.Dataset:
-        used, whole, unit = _read(gauge, **options)
+        used, whole, unit, later = records.read(gauge, self.fitted.contents, **options)
         if samples is not None:
             check_sample_count(samples, len(whole))
-        basin = as_basin(gaps.filled(whole[WEATHER], DAY).assign(flow=whole["flow"]))
-        found = _simulate(self._bind(used), basin.isel(basin=0, drop=True), samples or 0, seed)
+        weather = as_basin(gaps.filled(whole.drop(columns="flow"), DAY)).isel(basin=0, drop=True)
+        found = _simulate(self._bind(used), weather, later, samples or 0, seed)
         return (found / unit).assign_attrs(found.attrs)
 
 
@@ -144,11 +146,13 @@ def fit(
     if not isinstance(basins, xr.Dataset):
         basins = read_folder(Path(basins), Reading.of(**options), forcing)
     basins = for_fitting(basins)
-    used = _until(basins, until)
+    used = records.to_fit(basins, until, family.NEEDED)
     settings = settings or suited_to(int(used["flow"].count()), members, steps)
     fitted, estimates = family.fit(used, model, settings)
-    if basins["flow"].count() > used["flow"].count():
-        fitted = fitted.with_contents(scores=_median_scores(family.bind(fitted, used), basins))
+    if basins["flow"][:, used.sizes["time"] :].count():
+        fitted = fitted.with_contents(
+            scores=_median_scores(family.bind(fitted, used.drop_dims("attribute")), basins)
+        )
     return Model(
         fitted, estimates.assign(observed=used["attributes"]), basins.attrs.get("summary", "")
     )
@@ -163,8 +167,8 @@ def check(
 
     if not isinstance(basins, xr.Dataset):
         basins = read_folder(Path(basins), Reading.of(**options), forcing)
-    basins = basins[[*WEATHER, "flow", "attributes"]].transpose("basin", ...)
-    _check_record(basins)
+    basins = basins[[*weather_in(basins), "flow", "attributes"]].transpose("basin", ...)
+    records.check_seasons(basins)
     return audit.check(basins)
 
 
@@ -178,52 +182,25 @@ def load(model: Path | str) -> Model:
     return Model(saved.load(shipped or Path(model)))
 
 
-def _simulate(gauge: Gauge, basin: xr.Dataset, samples: int = 0, seed: int = 0) -> xr.Dataset:
-    """With the scores of the days after the gauge's record as attributes."""
-    found = predict(
-        gauge, basin.drop_dims("attribute", errors="ignore").drop_vars("flow"), samples, seed
-    ).drop_vars("networks")
-    later = basin["flow"].values[gauge.record.sizes["time"] :]
+def _simulate(
+    gauge: Gauge, weather: xr.Dataset, later: np.ndarray, samples: int = 0, seed: int = 0
+) -> xr.Dataset:
+    """With the scores against the `later` flows as attributes."""
+    found = predict(gauge, weather, samples, seed).drop_vars("networks")
     return found.assign_attrs(score_last({name: found[name].values for name in PREDICTED}, later))
 
 
 def _median_scores(gauges: Iterator[Gauge], basins: xr.Dataset) -> dict[str, float]:
-    scores = (_simulate(gauge, basins.isel(basin=i, drop=True)) for i, gauge in enumerate(gauges))
-    medians = pd.DataFrame(found.attrs for found in scores).median()
+    def scores(gauge: Gauge) -> dict[str, float]:
+        basin = basins.sel(basin=gauge.record["basin"].item(), drop=True)
+        later = basin["flow"].values[gauge.record.sizes["time"] :]
+        return _simulate(gauge, basin[weather_in(basin)], later).attrs
+
+    medians = pd.DataFrame(map(scores, gauges)).median()
     return {str(name): value for name, value in medians.items() if np.isfinite(value)}
-
-
-def _read(
-    gauge: Sources, until: str | date | None = None, area: float | None = None, **options: Any
-) -> tuple[xr.Dataset, pd.DataFrame, float]:
-    """The days whose flow may be used, all days, and the flow's unit in mm/day."""
-    record, unit = read_basin(gauge, Reading.of(**options), area)
-    return _until(as_basin(record.table), until), record.table, unit
-
-
-def _until(basins: xr.Dataset, until: str | date | None) -> xr.Dataset:
-    used = basins.isel(time=slice(until_row(basins.indexes["time"], until)))
-    _check_record(used)
-    return used
 
 
 def _warn_if(unusual: bool) -> None:
     if unusual:
         message = "this basin is unlike those that the model knows, so its intervals are wider"
         warnings.warn(f"{message}; check its units too", UnusualBasinWarning, stacklevel=3)
-
-
-def _check_record(basins: xr.Dataset) -> None:
-    complete = (
-        basins.drop_dims("attribute", errors="ignore").to_dataarray().notnull().all("variable")
-    )
-    season = (basins.indexes["time"].month.to_numpy() - 1) // 2
-    for name, days in zip(basins["basin"].values, complete.values, strict=True):
-        if (
-            days.sum() < MIN_DAYS
-            or np.bincount(season[days], minlength=6).min() < MIN_DAYS_A_SEASON
-        ):
-            raise InputError(
-                f"{name} has {days.sum()} days with weather and flow; {MIN_DAYS} are needed, and "
-                f"{MIN_DAYS_A_SEASON} in every two months of the year"
-            )

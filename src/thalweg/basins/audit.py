@@ -62,7 +62,7 @@ def check(basins: xr.Dataset) -> Check:
 def estimate(basins: xr.Dataset) -> xr.Dataset:
     """A `value` for each cell that was found without that cell. The gaps have bounds too."""
     tame = _tame(basins["attributes"])
-    weights = attributes.fit(basins.assign(attributes=tame))
+    weights = attributes.fit(basins.assign(attributes=tame), for_others=False)
     in_gaps = attributes.sample(basins, weights, 1)[["value", "lower", "upper"]]
     held_out = attributes.sample(basins, weights, 1, known=np.ones(len(tame), bool))["value"]
     found = in_gaps.where(tame.isnull())

@@ -2,12 +2,17 @@
 
 import numpy as np
 
+from thalweg.uq.flow_classes import fit_errors
 from thalweg.uq.intervals import LEVEL
-from thalweg.uq.residuals import Errors
+from thalweg.uq.residuals import NORMAL_SCORES, Errors
 from thalweg.uq.scores import coverage
 
 SPIN_UP = 90  # days at the start of a record whose errors are not typical
 WIDENINGS = np.arange(1, 2.01, 0.02)
+MOST_POOLED = 500_000  # days of all basins together
+NO_ERRORS = Errors(
+    floor=1, slope=0, power=0, quantiles=[list(0 * NORMAL_SCORES)], persistent_share=0, memory=0
+)
 
 
 def errors_of(simulated: np.ndarray, observed: np.ndarray, widening: float = 1) -> Errors:
@@ -33,3 +38,17 @@ def find_widening(simulated: np.ndarray, observed: np.ndarray, withheld: np.ndar
         return 1.0
     enough = np.median(covered, axis=0) >= LEVEL
     return float(WIDENINGS[enough.argmax() if enough.any() else -1])
+
+
+def pooled(simulated: np.ndarray, observed: np.ndarray) -> Errors:
+    """Of basins (basin, time) whose flow the network never saw, each in its own unit. Low flows
+    err otherwise than floods, so each class has its own distribution."""
+    rows = slice(MOST_POOLED // simulated.shape[1] + 1)
+    q = np.nan_to_num(simulated[rows]).ravel().astype(float)
+    return fit_errors(q, observed[rows].ravel().astype(float), q[-1:])
+
+
+def in_unit(errors: Errors, unit: float) -> Errors:
+    """For flows that are `unit` times as large."""
+    sizes = {"floor": unit * errors.floor, "slope": unit ** (1 - errors.power) * errors.slope}
+    return errors.model_copy(update=sizes | {"flows": [unit * flow for flow in errors.flows]})

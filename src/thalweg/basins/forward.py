@@ -1,58 +1,80 @@
-"""The forward LSTM: daily inputs and a basin's static numbers → flow."""
+"""The forward LSTM: daily inputs and a basin's static numbers → flow.
+
+An optional input is NaN where it is absent, and the network is told that it is.
+"""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 import xarray as xr
 from torch import Tensor, nn
-from torch.nn.functional import huber_loss
 
-from thalweg.basins.settings import Forward
-from thalweg.basins.variables import WEATHER
+from thalweg.basins.variables import WEATHER, daily_range, given, temperature
 from thalweg.core.stored import Weights
-from thalweg.nn.sequence import LSTM, Cells, Standardise, flushed_denormals, seeded, windows
-from thalweg.nn.training import export, restore, train
+from thalweg.nn.sequence import LSTM, Cells, Standardise, seeded
+from thalweg.nn.training import restore
 
-SCORED_DAYS = 270  # of a window; scoring many, not the last alone, is what makes training cheap
 CODE = 16  # numbers that the static inputs are reduced to
 QUIET = 0.1  # mm/day added to a basin's scale, so that a dry stream's errors do not dominate
 STEEPNESS = 0.2  # of the output, so that bounded cells can reach a flood
-WEIGHT_DECAY = 0.1
-WEATHER_INPUTS = [*WEATHER, "root_rain"]
+WEATHER_INPUTS = [*WEATHER, "root_rain"]  # the paper's
+# What a network that can be updated is told of the last observed flow, after its other inputs.
+LAST_SEEN = ["last_flow", "root_last_flow", "last_error", "freshness"]
+REMEMBERED = 30  # days, after which an observed flow is no longer an input
 
 Daily = Mapping[str, np.ndarray]
 
 
-class Inputs(NamedTuple):
-    """`daily` has each input by (basin, time), and `static` is (basin, input). The network gives
-    the flow in multiples of `unit` (basin,)."""
+class Flagged(Standardise):
+    """Adds whether each of the `optional` inputs is there. One that it never saw is ignored."""
 
-    daily: Daily
-    static: np.ndarray
-    unit: np.ndarray
+    optional: Tensor
+
+    def __init__(self, size: int, optional: list[int]) -> None:
+        super().__init__(size)
+        self.register_buffer("optional", torch.tensor(optional, dtype=torch.long))
+        self.outputs = size + len(optional)
+
+    def fit(self, values: Tensor) -> None:
+        super().fit(values)
+        self.deviation[values.flatten(end_dim=-2).isnan().all(0)] = torch.inf
+
+    def forward(self, values: Tensor) -> Tensor:
+        is_there = (values[..., self.optional] + self.deviation[self.optional]).isfinite()
+        return torch.cat([super().forward(values), is_there], dim=-1)
 
 
 class Network(nn.Module):
-    def __init__(self, daily: int, static: int, units: int) -> None:
+    """If it `is_updated`, a share of the last observed flow passes straight to the output."""
+
+    def __init__(self, daily: Flagged, static: Flagged, units: int, is_updated: bool) -> None:
         super().__init__()
-        self.daily_scale, self.static_scale = Standardise(daily), Standardise(static)
-        self.code = nn.Sequential(nn.Linear(static, 64), nn.Tanh(), nn.Linear(64, CODE))
-        self.lstm = LSTM(daily + CODE, units, longest_memory=60)
-        self.head = nn.Linear(units, 1)
+        self.daily_scale, self.static_scale, self.is_updated = daily, static, is_updated
+        self.code = nn.Sequential(nn.Linear(static.outputs, 64), nn.Tanh(), nn.Linear(64, CODE))
+        self.lstm = LSTM(daily.outputs + CODE, units, longest_memory=60)
+        self.head = nn.Linear(units, 1 + is_updated)
 
     def forward(
         self, daily: Tensor, static: Tensor, cells: Cells | None = None, dropout: float = 0
     ) -> tuple[Tensor, Cells]:
-        """(time, basin) from standardised (time, basin, input) and (basin, input)."""
-        code = self.code(static).expand(len(daily), -1, -1)
-        states, cells = self.lstm.advance(torch.cat([daily, code], dim=-1), cells)
+        """(time, basin) from (time, basin, input) and (basin, input)."""
+        states, cells = self.lstm.advance(self.encoded(daily, static), cells)
         if dropout:
             states = states * nn.functional.dropout(torch.ones_like(states[0]), dropout)
-        output = self.head(states)[..., 0]
-        return output + STEEPNESS * output * output.abs(), cells
+        return self.flow(states, daily), cells
+
+    def encoded(self, daily: Tensor, static: Tensor) -> Tensor:
+        code = self.code(self.static_scale(static)).expand(*daily.shape[:2], -1)
+        return torch.cat([self.daily_scale(daily), code], dim=-1)
+
+    def flow(self, states: Tensor, daily: Tensor) -> Tensor:
+        output = self.head(states)
+        flow = output[..., 0] + STEEPNESS * output[..., 0] * output[..., 0].abs()
+        if not self.is_updated:
+            return flow
+        last = daily[..., -len(LAST_SEEN)]
+        return flow + last.nan_to_num() * output[..., 1].sigmoid()
 
     @torch.no_grad()
     def advance(
@@ -61,12 +83,12 @@ class Network(nn.Module):
         """Each trace of `daily` (trace, time, input) with each draw of `static` (draw, input).
         Gives the output (trace, draw, time), and the `cells` (trace, draw, 2, cell) after it."""
         shape = len(daily), len(static)
-        x = self.daily_scale(_tensor(daily)).repeat_interleave(len(static), dim=0).transpose(0, 1)
+        x = tensor(daily).repeat_interleave(len(static), dim=0).transpose(0, 1)
         before = None
         if cells is not None:
-            hidden, cell = _tensor(cells).flatten(0, 1).transpose(0, 1).contiguous()
+            hidden, cell = tensor(cells).flatten(0, 1).transpose(0, 1).contiguous()
             before = hidden[None], cell[None]
-        output, after = self(x, self.static_scale(_tensor(static)).repeat(len(daily), 1), before)
+        output, after = self(x, tensor(static).repeat(len(daily), 1), before)
         return (
             output.T.unflatten(0, shape).numpy(force=True),
             torch.cat(after).transpose(0, 1).unflatten(0, shape).numpy(force=True),
@@ -74,8 +96,28 @@ class Network(nn.Module):
 
 
 def weather_inputs(weather: xr.Dataset) -> dict[str, np.ndarray]:
-    daily = {name: weather[name].values for name in WEATHER}
-    return daily | {"root_rain": np.sqrt(daily["rain"])}
+    """All that any network may take of it. `shortwave` only stands in for `radiation`."""
+    daily = {name: given(weather, name) for name in [*WEATHER, "shortwave", "rain_2"]}
+    air = temperature(weather)
+    return daily | {
+        "root_rain": np.sqrt(daily["rain"]),
+        "root_rain_2": np.sqrt(daily["rain_2"]),
+        "shortwave": np.where(np.isnan(daily["radiation"]), daily["shortwave"], np.nan),
+        "temperature": air,
+        "daily_range": daily_range(weather),
+        "warmer_2": given(weather, "temperature_2") - air,
+    }
+
+
+def last_seen(flow: Tensor, simulated: Tensor) -> Tensor:
+    """`LAST_SEEN` (time, trace, input), from the observed and the feed's flow (time, trace). A day
+    knows only those before it."""
+    day = torch.arange(len(flow))[:, None]
+    latest = torch.where(flow.isfinite(), day, -REMEMBERED - 1).cummax(0).values.roll(1, 0)
+    latest[0] = -REMEMBERED - 1
+    last, then = (series.gather(0, latest.clamp(min=0)) for series in (flow, simulated))
+    inputs = [last, last.sqrt(), last.sqrt() - then.sqrt(), 1 / (day - latest)]
+    return torch.stack(inputs, -1).where((day - latest <= REMEMBERED)[..., None], torch.nan)
 
 
 def stacked(daily: Daily, names: list[str]) -> np.ndarray:
@@ -86,53 +128,20 @@ def scale_of(flow: np.ndarray) -> np.ndarray:
     return np.nanstd(flow, axis=-1) + QUIET
 
 
-def fit(
-    inputs: Inputs, flow: np.ndarray, member: int, settings: Forward, checkpoint: Path | None = None
-) -> Weights:
-    """On a Huber loss of the errors in each basin's standard deviations, which is close to its
-    NSE."""
-    given, static = _tensor(stacked(inputs.daily, list(inputs.daily))), _tensor(inputs.static)
-    with seeded(settings.seed, member):
-        network = Network(given.shape[-1], static.shape[-1], settings.units)
-    network.daily_scale.fit(given)
-    network.static_scale.fit(static)
-    daily, static = network.daily_scale(given), network.static_scale(static)
-    scale, unit = _tensor(scale_of(flow)), _tensor(inputs.unit)
-    target = _tensor(flow) / scale[:, None]
-    target[given.isnan().any(dim=-1)] = torch.nan
-    length = min(settings.wind_up + SCORED_DAYS, daily.shape[1])
-    spin_up = min(settings.wind_up, length // 2)
-    # Windows are drawn by the middle of their scored days, which has an observation.
-    centres = target.isfinite().nonzero()
-
-    def loss(step: int) -> Tensor:
-        with seeded(settings.seed, member, step):
-            basins, days = centres[torch.randint(len(centres), (settings.batch,))].T
-            starts = (days - (length + spin_up) // 2).clamp(0, daily.shape[1] - length)
-            x = _blurred(windows(daily, basins, starts, length), settings.daily_noise)
-            known = _blurred(static[basins], settings.static_noise)
-            output, _ = network(x, known, dropout=settings.dropout)
-        wanted = windows(target, basins, starts, length)[spin_up:]
-        predicted = output[spin_up:] * (unit / scale)[basins]
-        errors = huber_loss(predicted, wanted.nan_to_num(), reduction="none", delta=2.0)
-        return (errors * wanted.isfinite()).mean()[None]
-
-    with flushed_denormals():
-        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, WEIGHT_DECAY)
-    return export(network)
-
-
 def load(weights: Weights) -> Network:
-    daily, static = (len(weights[f"{part}_scale.mean"]) for part in ("daily", "static"))
+    """In format 1, no input is optional."""
+    parts = ("daily_scale", "static_scale")
+    weights = {f"{part}.optional": np.empty(0, int) for part in parts} | weights
+    daily, static = (
+        Flagged(len(weights[f"{part}.mean"]), weights[f"{part}.optional"].tolist())
+        for part in parts
+    )
+    outputs, units = weights["head.weight"].shape
     with seeded(0):
-        network = Network(daily, static, units=weights["head.weight"].shape[1])
+        network = Network(daily, static, units, is_updated=outputs > 1)
     restore(network, weights)
     return network
 
 
-def _blurred(values: Tensor, noise: float) -> Tensor:
-    return values + noise * torch.randn_like(values) if noise else values
-
-
-def _tensor(values: np.ndarray) -> Tensor:
+def tensor(values: np.ndarray) -> Tensor:
     return torch.tensor(values, dtype=torch.float32)

@@ -13,7 +13,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.basins import forward
-from thalweg.basins.errors import errors_of
+from thalweg.basins.errors import NO_ERRORS
 from thalweg.core.durations import DAY, YEAR
 from thalweg.core.model import State, following, member_scores, moment
 from thalweg.uq.residuals import Errors
@@ -42,17 +42,25 @@ class BoundNetwork(NamedTuple):
     static: np.ndarray
     feed_share: float = 0
 
+    def inputs(self, daily: forward.Daily) -> np.ndarray:
+        """Its own of them, with no observed flow unless `daily` has `LAST_SEEN`."""
+        told = forward.LAST_SEEN * self.network.is_updated
+        return forward.stacked(dict.fromkeys(told, np.array(np.nan)) | {**daily}, self.daily + told)
+
 
 @dataclass(frozen=True)
 class Gauge:
-    """`record` has the weather and flow that the usual state and the errors come from. The
-    networks give flow in multiples of `unit` mm/day."""
+    """`record` has the weather that the usual state comes from. The networks give flow in
+    multiples of `unit` mm/day. The feed's own flow gets `lean` of the whole, on top of its share
+    in each network, and the blend is multiplied by `gain`."""
 
     record: xr.Dataset
     feed: Feed
     networks: list[BoundNetwork]
     unit: float
-    widening: float = 1
+    errors: Errors = NO_ERRORS
+    lean: float = 0
+    gain: float = 1
     unusual: bool = False
 
     def start(self, when: pd.Timestamp, members: int) -> State:
@@ -60,10 +68,11 @@ class Gauge:
         spread along what sets the wet spin-ups apart from the dry ones."""
         days = _spin_up_days(self.record.indexes["time"], when)
         scores, cells = member_scores(members), []
-        for network, names, static, _ in self.networks:
-            seen = forward.stacked(self._recorded, names).reshape(-1, len(names))
+        for bound in self.networks:
+            seen = bound.inputs(self.recorded)
+            seen = seen.reshape(-1, seen.shape[-1])
             daily = np.where(days[..., None] < len(seen), seen.take(days, 0, mode="clip"), np.nan)
-            output, ends = network.advance(daily, static, None)
+            output, ends = bound.network.advance(daily, bound.static, None)
             flow = output[:, 0, -1]
             wetness = (flow - flow.mean()) / (flow.std() or 1)
             wetter = np.tensordot(wetness, ends, 1) / len(ends)
@@ -76,14 +85,14 @@ class Gauge:
         before = state["cells"].transpose(*CELLS).values
         after, daily = self.feed.advance(state.drop_vars("cells"), weather)
         flows, cells = [], []
-        for i, (network, names, static, share) in enumerate(self.networks):
-            shape = len(before), weather.sizes["time"], len(names)
-            given = np.broadcast_to(forward.stacked(daily, names), shape)
-            output, last = network.advance(given, static, before[:, i])
-            flow = output.clip(min=0).astype(float)
+        for i, bound in enumerate(self.networks):
+            given = bound.inputs(daily)
+            given = np.broadcast_to(given, (len(before), *given.shape[-2:]))
+            output, last = bound.network.advance(given, bound.static, before[:, i])
+            flow, share = output.clip(min=0).astype(float), self.share_in(bound)
             flows.append(flow + share * (daily[FEED_FLOW][:, None] - flow) if share else flow)
             cells.append(last)
-        each = self.unit * np.stack(flows, axis=1)
+        each = self.gain * self.unit * np.stack(flows, axis=1)
         run = xr.Dataset(
             {
                 "flow": (("member", "time"), each[:, :, 0].mean(axis=1), {"units": "mm day-1"}),
@@ -100,17 +109,17 @@ class Gauge:
         drawn = np.sqrt(np.square(changes).mean(axis=(0, 1))) if changes.size else 0
         return self.errors.around(run["flow"], samples, seed, drawn).assign(networks=networks)
 
-    @cached_property
-    def errors(self) -> Errors:
-        return errors_of(self.simulated(), self.record["flow"].values, self.widening)
-
     def simulated(self) -> np.ndarray:
         """The flow on the record's own days."""
         state = self.start(self.record.indexes["time"][0], 1)
         return self.advance(state, self.record)[1]["flow"].values[0]
 
+    def share_in(self, network: BoundNetwork) -> float:
+        """Of the feed's flow."""
+        return self.lean + (1 - self.lean) * network.feed_share
+
     @cached_property
-    def _recorded(self) -> forward.Daily:
+    def recorded(self) -> forward.Daily:
         return inputs_over(self.record, self.feed)
 
 

@@ -9,9 +9,11 @@ from typing import Any, Self
 from pydantic import Field, field_validator
 
 from thalweg.basins.settings import Inverse
+from thalweg.basins.variables import WEATHER
 from thalweg.core import registry, stored
 from thalweg.core.settings import Settings
 from thalweg.core.stored import Weights
+from thalweg.uq.residuals import Errors
 
 STUDY = "basins"
 NAMES_IN_FORMAT_1 = Path(__file__).with_name("format_1.json")
@@ -23,7 +25,9 @@ class Contents(Settings):
     and a forward network takes `attributes`, `embedding`, and one list of `daily` by turns.
 
     `widening` is the factor on a gauge's errors where its flow was not fitted. `scores` are the
-    basins' medians after `until`, if there were flows to score."""
+    basins' medians after `until`, if there were flows to score. `needed` is the weather that it
+    cannot do without, beyond rain and temperature. If it can do without a gauge, `ungauged` has
+    its errors there, in multiples of a basin's unit."""
 
     kind: str
     attributes: list[str]
@@ -31,10 +35,17 @@ class Contents(Settings):
     embedding: list[str] = []
     daily: list[list[str]] = []
     widening: float = 1
+    needed: list[str] = WEATHER
+    ungauged: Errors | None = None
     inverse: Inverse | None = None
     inverses: int = Field(1, ge=1)
     draws: int = Field(0, ge=0)
     scores: dict[str, float] = {}
+
+    @property
+    def follows_calendar(self) -> bool:
+        """Whether it is a default of format 1, whose seasons are pairs of months."""
+        return "air_jan_feb" in self.embedding
 
     @field_validator("kind")
     @classmethod
@@ -54,7 +65,7 @@ class Fitted:
 
     @property
     def family(self) -> ModuleType:
-        """The module with this model's `fit`, `estimate`, `bind` and `describe`."""
+        """The module with this model's `fit`, `estimate`, `bind`, `describe` and `NEEDED`."""
         return registry.entry(STUDY, self.contents.kind).load()
 
     def with_contents(self, **changes: Any) -> Self:

@@ -20,7 +20,18 @@ class Forward(Settings):
     dropout: float = Field(0.05, ge=0, lt=1)
     static_noise: float = Field(0.2, ge=0)
     daily_noise: float = Field(0.07, ge=0)
+    # Shares of the windows: with inputs dropped, as if without a gauge, and told the last flow.
+    dropped: float = Field(0.3, ge=0, le=1)
+    ungauged: float = Field(0.2, ge=0, lt=1)
+    updated: float = Field(0.35, ge=0, le=1)
     seed: int = Field(0, ge=0)
+
+
+class Benchmark(Forward):
+    """For the CAMELS-US benchmark, which always has all its inputs."""
+
+    dropped: float = Field(0, ge=0, le=1)
+    ungauged: float = Field(0, ge=0, lt=1)
 
 
 class SmallForward(Forward):
@@ -68,7 +79,7 @@ class Training(Settings):
     """All that decides a fit. The default model has `members` forward networks. A paper's model
     has `runs` of an inverse and a small forward network, and tries `draws` of the attributes."""
 
-    members: int = Field(6, ge=1)
+    members: int = Field(4, ge=1)
     default: Forward = Forward()
     runs: int = Field(5, ge=1)
     draws: int = Field(5, ge=1)

@@ -61,7 +61,7 @@ def fit(
     Parameters
     ----------
     folder
-        CAMELS-US, or attributes.csv with a column `basin`, beside a table named after each basin.
+        CAMELS-US, Caravan, or attributes.csv with a column `basin` beside a table for each basin.
     output
         The model to write.
     model
@@ -142,7 +142,9 @@ def attributes(
     model
         `camels`, or a file that `fit` wrote.
     gauge
-        A year or more of time, rain, radiation, tmax, tmin, vapor_pressure and flow.
+        A year or more of time, rain, temperature and flow. Other weather helps: tmax, tmin,
+        shortwave or radiation, vapor_pressure, pet, and a second product's rain_2 and
+        temperature_2.
     output
         A .csv of attribute, value, lower and upper, or a .nc that has samples too.
     """
@@ -161,6 +163,7 @@ def predict(
     /,
     *gauge: Path,
     output: Output,
+    attributes: Path | None = None,
     samples: Samples = 100,
     seed: Seed = 0,
     flow: Gauge = AS_CAMELS,
@@ -174,12 +177,15 @@ def predict(
     model
         `camels`, or a file that `fit` wrote.
     gauge
-        As for `attributes`. The flow may be blank but for a year.
+        As for `attributes`. The flow may be short, or absent.
+    attributes
+        A table of attribute and value, with those that are known.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
     """
-    check_output(output, Path(model), *gauge, suffixes=TABLE_SUFFIXES)
+    check_output(output, Path(model), *gauge, *filter(None, [attributes]), suffixes=TABLE_SUFFIXES)
     fitted, options = basins.load(model), asdict(flow) | reading.options()
+    options["attributes"] = attributes
     with on_device(device):
         flows = (
             fitted.sample(gauge, samples, seed, **options)

@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 Forcing = Literal["maurer_extended", "maurer", "daymet", "nldas"]  # of CAMELS-US
+SECOND_PRODUCT = {"rain_2": "rain", "temperature_2": "temperature"}  # of a basin's weather
 
 
 class Variable(NamedTuple):

@@ -10,6 +10,7 @@ from thalweg.core.errors import InputError
 
 # The forcings differ in their headers, a few of which are broken, but not in their columns.
 FORCING = {
+    4: ("shortwave", "W m-2"),  # the file has the seconds of daylight here
     5: ("rain", "mm day-1"),
     6: ("radiation", "W m-2"),
     8: ("tmax", "degC"),
@@ -63,7 +64,8 @@ def _read_forcing(file: Path) -> tuple[pd.DataFrame, float]:
         raise InputError(f"{file} is not a CAMELS forcing file: {error}") from None
     if not area > 0:
         raise InputError(f"{file} needs the basin's area on line 3")
-    return pd.DataFrame(rows[:, 3:], _dates(rows, file)), area
+    table = pd.DataFrame(rows[:, 3:], _dates(rows, file), [name for name, _ in FORCING.values()])
+    return table.assign(shortwave=table["radiation"] * table["shortwave"] / 86400), area
 
 
 def _read_flow(file: Path) -> pd.Series:
@@ -107,3 +109,9 @@ def as_gauges(camels: xr.Dataset) -> xr.Dataset:
         longitude=place(attribute="gauge_lon", drop=True),
     )
     return gauges.rename(basin="gauge")
+
+
+def read_sample(folder: Path, flow: Path, attributes: Path) -> xr.Dataset:
+    """The basins that a `folder` has another forcing for."""
+    basins = sorted(file.name.split("_")[0] for file in folder.rglob("[0-9]*_*.txt"))
+    return read_camels(folder, flow, attributes, basins)

@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, ValidationError, model_validator
 
 from thalweg.core.errors import InputError
 from thalweg.core.settings import Settings
-from thalweg.core.variables import VARIABLES
+from thalweg.core.variables import SECOND_PRODUCT, VARIABLES
 
-KEYS = [*VARIABLES, "temperature"]  # a lake's is the water's, and a gauge's the air's
+# A lake's temperature is the water's, and a gauge's the air's. A basin may have a second product.
+KEYS = [*VARIABLES, "temperature", *SECOND_PRODUCT]
 
 
 def _listed(value: Any) -> Any:
@@ -104,4 +105,4 @@ def for_file(values: list[str], file: str) -> list[str]:
 
 
 def _is_temperature(key: str) -> bool:
-    return key == "temperature" or VARIABLES[key].unit == "°C"
+    return key.startswith("temperature") or (key in VARIABLES and VARIABLES[key].unit == "°C")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from thalweg.basins.settings import Training
+from thalweg.basins.settings import Benchmark, Training
 from thalweg.core.settings import Settings
 from thalweg.pipeline.fields import Day, Distinct, OwnFiles, Seed, check_periods
 
@@ -40,6 +40,9 @@ class BasinsStudy(Training):
     samples: int = Field(100, ge=2)
     reference_runs: int = Field(3, ge=1)
     damage: Damage = Damage()
+    benchmark: Benchmark = Benchmark()
+    benchmark_members: int = Field(6, ge=1)
+    jobs: int = Field(4, ge=1)
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

@@ -40,12 +40,7 @@ def gauges(entry: Any, name: str) -> Ingest:
         case "camels":
             return Ingest("thalweg.datasets.camels:as_gauges", {"camels": INGESTED_CAMELS})
         case source if source in GAUGE_FILES:
-            module, files = GAUGE_FILES[source]
-            raw = {
-                part: RAW + file if isinstance(file, str) else [RAW + each for each in file]
-                for part, file in files.items()
-            }
-            return Ingest(f"thalweg.datasets.{module}:read_{source}", raw)
+            return public_gauges(source)
         case "folder":
             reads = {"folder": entry.folder, "shared": entry.shared}
             return Ingest(f"{OWN_GAUGES}:read_folder", reads, {"reading": entry.reading})
@@ -57,6 +52,15 @@ def gauges(entry: Any, name: str) -> Ingest:
             return Ingest(f"{OWN_GAUGES}:read_own", {"files": entry.file}, settings)
     settings = entry.model_dump(include={"gauges", "noise", "seed"})
     return Ingest(f"thalweg.datasets.synthetic_runoff:{entry.source}", {}, settings)
+
+
+def public_gauges(source: str) -> Ingest:
+    module, files = GAUGE_FILES[source]
+    raw = {
+        part: RAW + file if isinstance(file, str) else [RAW + each for each in file]
+        for part, file in files.items()
+    }
+    return Ingest(f"thalweg.datasets.{module}:read_{source}", raw)
 
 
 def basins(entry: Any) -> Ingest:

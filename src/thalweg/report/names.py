@@ -5,6 +5,7 @@ from thalweg.core.registry import MODELS
 LABELS = {
     **{model.name: model.label for model in MODELS},
     "glm": "GLM",
+    "equation": "Its own equation",
     "linear": "Linear interpolation",
     "mendota": "Lake Mendota",
     "fcr": "Falling Creek Reservoir",

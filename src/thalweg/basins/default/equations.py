@@ -7,33 +7,55 @@ import xarray as xr
 
 from thalweg.basins import forward
 from thalweg.basins.gauge import FEED_FLOW
+from thalweg.basins.variables import given, temperature
+from thalweg.core import registry
 from thalweg.core.errors import InputError
 from thalweg.core.model import State
-from thalweg.core.progress import progress
+from thalweg.core.settings import Settings
+from thalweg.runoff import model as runoff
 from thalweg.runoff.default.equation import Equation
-from thalweg.runoff.default.fit import BUCKET, fit_bucket
+from thalweg.runoff.default.fit import fit_bucket, usual_river
 from thalweg.runoff.default.parameters import ranges
+from thalweg.runoff.inputs import inputs_of
 from thalweg.runoff.record import weather_of
 
-MIN_FLOWS = 250
 ROOTS = ["flow", "water", "runoff", "drainage"]
 EQUATION_INPUTS = [FEED_FLOW, "runoff", *(f"root_{name}" for name in ROOTS), "water"]
+
+
+class Own(Settings):
+    """`second_share` of its rain is the second product's. It has a `held_out_nse` if it was fitted
+    as `runoff fit` does, and takes the `pet` only if it was fitted with that."""
+
+    equation: Equation
+    datum: float = 0
+    second_share: float = 0
+    held_out_nse: float | None = None
+    takes_pet: bool = False
+
+    def positions(self, mean_rain: float) -> dict[str, float]:
+        """Where its parameters lie in their ranges."""
+        usual = ranges(mean_flow=self.equation.mean_flow, mean_rain=mean_rain)
+        return {name: usual[name].to_unit(p) for name, p in self.equation.parameters.items()}
 
 
 class EquationFeed:
     """The weather, and the equation's run on it. Most of its terms are in multiples of `unit`."""
 
-    def __init__(self, record: xr.Dataset, embedded: xr.Dataset) -> None:
-        self.equation = Equation.model_validate_json(embedded["equation"].item())
-        self.unit = float(embedded["unit"])
-        self.normals = _normals(record)
+    def __init__(self, record: xr.Dataset, own: Own, unit: float) -> None:
+        self.own, self.unit, self.normals = own, unit, _normals(_weather(record))
 
     def start(self, when: pd.Timestamp, members: int) -> State:
-        return self.equation.start(when, members)
+        return self.own.equation.start(when, members)
 
     def advance(self, state: State, weather: xr.Dataset) -> tuple[State, forward.Daily]:
-        state, run = self.equation.advance(state, weather_of(_filled(weather, self.normals)))
+        table = _filled(_weather(weather), self.normals)
+        table["rain"] += self.own.second_share * (table.pop("rain_2") - table["rain"])
+        if not self.own.takes_pet:
+            del table["pet"]
+        state, run = self.own.equation.advance(state, weather_of(table))
         relative = {name: run[name].values / self.unit for name in ROOTS}
+        relative["flow"] += self.own.datum / self.unit
         return state, {
             **forward.weather_inputs(weather),
             **{f"root_{name}": np.sqrt(values) for name, values in relative.items()},
@@ -43,42 +65,67 @@ class EquationFeed:
         }
 
 
-def calibrate(basins: xr.Dataset) -> xr.Dataset:
-    """Each basin's `equation` as JSON, and the `position` of its parameters in their ranges."""
-    equations, positions = [], []
-    for name in progress(basins["basin"].values, "Fitting each basin's equation"):
-        basin = basins.sel(basin=name, drop=True)
-        flow = pd.Series(basin["flow"].values, basin.indexes["time"], float)
-        flow = flow.where(_weather(basin).notna().all(axis="columns"))
-        record, seen = _filled(basin, _normals(basin)).assign(flow=flow), flow.dropna()
-        if len(seen) < MIN_FLOWS or seen.iloc[30:].nunique() < 2 or not record["rain"].any():
-            raise InputError(f"basin {name} needs {MIN_FLOWS} days with rain and changing flow")
-        equation = fit_bucket(record)
-        usual = ranges(mean_flow=equation.mean_flow, mean_rain=record["rain"].mean())
-        equations.append(equation.model_dump_json())
-        positions.append([usual[key].to_unit(equation.parameters[key]) for key in BUCKET])
-    return xr.Dataset(
-        {
-            "equation": ("basin", np.array(equations, object)),
-            "position": (("basin", "number"), positions),
-        },
-        {"basin": basins["basin"].values, "number": BUCKET},
+def fitted(basin: xr.Dataset) -> Own:
+    """What `runoff fit` finds, with two products as two rain gauges. Where that refuses, for too
+    few flows or a rain that explains nothing, it is the `usual` one."""
+    record = _record(basin).dropna(axis="columns", how="all")
+    second = record.pop("rain_2")
+    if has_two := not second.equals(record["rain"]):
+        record = record.assign(rain_1=record["rain"], rain_2=second)
+        record["rain"] = (record["rain"] + second) / 2
+    try:
+        found = runoff.fit(record, registry.DEFAULT, {}) if "flow" in record else None
+    except InputError:
+        found = None
+    if not found:
+        return usual(basin)
+    return Own(
+        equation=getattr(found.equation, "local", found.equation),  # type: ignore[arg-type]
+        datum=found.datum,
+        second_share=(inputs_of(found.equation).weights or [0.5 * has_two])[-1],
+        held_out_nse=found.validation.get("nse"),
+        takes_pet="pet" in record,
     )
 
 
+def usual(basin: xr.Dataset) -> Own:
+    """From the weather alone."""
+    return Own(equation=usual_river(_record(basin)[["rain", "temperature"]]))
+
+
+def bucket(basin: xr.Dataset) -> Own:
+    """The equation that networks of format 1 were trained with."""
+    return Own(equation=fit_bucket(_record(basin)[["rain", "temperature", "flow"]]))
+
+
+def _record(basin: xr.Dataset) -> pd.DataFrame:
+    weather = _weather(basin)
+    is_known = weather[["rain", "temperature"]].notna().all(axis="columns")
+    flow = np.where(is_known, given(basin, "flow"), np.nan).astype(float)
+    return _filled(weather, _normals(weather)).assign(flow=flow)
+
+
 def _weather(basin: xr.Dataset) -> pd.DataFrame:
-    temperature = (basin["tmax"].values + basin["tmin"].values) / 2
-    columns = {"rain": basin["rain"].values, "temperature": temperature}
+    columns = {name: given(basin, name) for name in ("rain", "rain_2", "pet")}
+    columns["rain_2"] = np.where(np.isnan(columns["rain_2"]), columns["rain"], columns["rain_2"])
+    columns["temperature"] = temperature(basin)
     return pd.DataFrame(columns, basin.indexes["time"], dtype=float)
 
 
-def _normals(basin: xr.Dataset) -> pd.DataFrame:
-    weather = _weather(basin)
-    by_month = weather.groupby(basin.indexes["time"].month).mean()
-    return by_month.reindex(range(1, 13)).fillna(weather.mean())
+def _normals(weather: pd.DataFrame) -> np.ndarray:
+    """(month, variable). A month without a value gets the mean of all."""
+    values, month = weather.to_numpy(), np.eye(12)[_months(weather)].T
+    sums, counts = month @ np.nan_to_num(values), month @ np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(counts > 0, sums / counts, sums.sum(axis=0) / counts.sum(axis=0))
 
 
-def _filled(basin: xr.Dataset, normals: pd.DataFrame) -> pd.DataFrame:
+def _filled(weather: pd.DataFrame, normals: np.ndarray) -> pd.DataFrame:
     """A day without weather gets the mean of its month."""
-    days = basin.indexes["time"]
-    return _weather(basin).fillna(normals.loc[days.month].set_axis(days))
+    values = weather.to_numpy()
+    values = np.where(np.isnan(values), normals[_months(weather)], values)
+    return pd.DataFrame(values, weather.index, weather.columns)
+
+
+def _months(weather: pd.DataFrame) -> np.ndarray:
+    return pd.DatetimeIndex(weather.index).month.to_numpy() - 1

@@ -1,22 +1,28 @@
 """The default as a whole: its parts fitted, put together, and bound to gauges."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import forward
+from thalweg.basins import errors, forward
 from thalweg.basins.default import attributes, flow
-from thalweg.basins.default.embedding import embed, withheld
-from thalweg.basins.default.equations import EquationFeed
+from thalweg.basins.default.blend import calibrated
+from thalweg.basins.default.embedding import UNGAUGED, embed, embed_view, feed_of, withheld
 from thalweg.basins.default.signatures import signatures
-from thalweg.basins.errors import find_widening
 from thalweg.basins.gauge import BoundNetwork, Gauge
 from thalweg.basins.saved import Contents, Fitted
-from thalweg.basins.settings import Training
+from thalweg.basins.settings import Forward, Training
+from thalweg.basins.variables import has_seasons, viewed, weather_in
+from thalweg.core.errors import InputError
 from thalweg.core.stored import Weights
+from thalweg.uq.residuals import Errors
+
+NEEDED: list[str] = []  # beyond rain and temperature
+MOST_CHECKED = 150  # basins, which are enough to calibrate on
 
 
 def fit(basins: xr.Dataset, model: str, settings: Training) -> tuple[Fitted, xr.Dataset]:
@@ -24,26 +30,29 @@ def fit(basins: xr.Dataset, model: str, settings: Training) -> tuple[Fitted, xr.
     inverse, embedded = attributes.fit(basins), embed(basins)
     members = [flow.fit(basins, embedded, i, settings.default) for i in range(settings.members)]
     estimates = attributes.sample(basins, inverse, 1, known=np.ones(basins.sizes["basin"], bool))
-    return assemble(basins, model, embedded, inverse, members), estimates
+    return assemble(basins, model, embedded, inverse, members, settings.default), estimates
 
 
 def assemble(
-    basins: xr.Dataset, model: str, embedded: xr.Dataset, inverse: Weights, members: list[Weights]
+    basins: xr.Dataset,
+    model: str,
+    embedded: xr.Dataset,
+    inverse: Weights,
+    members: list[Weights],
+    settings: Forward,
 ) -> Fitted:
-    """With the widening that covers the years which the members were not fitted to."""
+    """With the errors on the years and the basins that members were not fitted to."""
     contents = Contents(
         kind=model,
         attributes=basins["attribute"].values.tolist(),
         signatures=signatures(basins.isel(basin=[0]))["signature"].values.tolist(),
         embedding=embedded["number"].values.tolist(),
         daily=flow.DAILY,
+        needed=[] if settings.dropped else weather_in(basins),
     )
-    fitted, held = Fitted(contents, [inverse], members), withheld(basins)
-    rows = held.any(axis=1)
-    checked = basins.isel(basin=rows)
-    simulated = [gauge.simulated() for gauge in bind_known(fitted, checked, embedded)]
-    widening = find_widening(np.array(simulated), checked["flow"].values, held[rows])
-    return fitted.with_contents(widening=widening)
+    fitted, first = Fitted(contents, [inverse], members), viewed(basins, "first")
+    ungauged = _ungauged_errors(fitted, first, embedded) if settings.ungauged else None
+    return fitted.with_contents(widening=_widening(fitted, first, embedded), ungauged=ungauged)
 
 
 def estimate(fitted: Fitted, basins: xr.Dataset, samples: int) -> xr.Dataset:
@@ -54,34 +63,74 @@ def estimate(fitted: Fitted, basins: xr.Dataset, samples: int) -> xr.Dataset:
 
 
 def bind(fitted: Fitted, basins: xr.Dataset) -> Iterator[Gauge]:
-    """From each basin's weather and flow alone."""
-    found = estimate(fitted, basins, 1)
-    for i in range(basins.sizes["basin"]):
-        own = found.isel(basin=[i])
-        basin = basins.isel(basin=[i]).assign(attributes=own["value"])
-        yield from bind_known(fitted, basin, embed(basin), own["unusual"].item())
+    """From each basin's record, and any `attributes` of it that are known. A year of flow tells
+    the others."""
+    contents = fitted.contents
+    cells = [("basin", basins["basin"].values), ("attribute", contents.attributes)]
+    unknown = xr.DataArray(np.nan, cells)
+    known = basins.get("attributes", unknown).reindex_like(unknown)
+    _check_possible(known, fitted)
+    basins = basins.drop_dims("attribute", errors="ignore")
+    for i, is_whole in enumerate(has_seasons(basins)):
+        basin, own, unusual = basins.isel(basin=[i]), known.isel(basin=[i]), False
+        if is_whole and own.isnull().any():
+            found = estimate(fitted, basin, 1)
+            own, unusual = own.fillna(found["value"]), found["unusual"].item()
+        embedded = embed_view(basin, contents.follows_calendar)
+        for gauge in bind_known(fitted, basin.assign(attributes=own), embedded):
+            yield replace(gauge, unusual=unusual)
 
 
-def bind_known(
-    fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset, unusual: bool = False
-) -> Iterator[Gauge]:
-    """With the `attributes` in `basins`. Its errors are calibrated without draws of them."""
+def bind_known(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Iterator[Gauge]:
+    """With the `attributes` in `basins`, and one view of what is `embedded`."""
+    for gauge in _networks_alone(fitted, basins, embedded):
+        yield calibrated(gauge, gauge.feed.own, fitted.contents)  # type: ignore[attr-defined]
+
+
+def _check_possible(known: xr.DataArray, fitted: Fitted) -> None:
+    ends = [end.numpy(force=True) for end in attributes.support_of(fitted.inverses[0]).ends]
+    for row, i in np.argwhere((known.values < ends[0] - 1e-4) | (known.values > ends[1] * 1.001)):
+        raise InputError(
+            f"{fitted.contents.attributes[i]} cannot be {known.values[row, i]:g}: the model knows "
+            f"it as lying between {ends[0][i]:g} and {ends[1][i]:g}"
+        )
+
+
+def _networks_alone(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Iterator[Gauge]:
     contents, networks = fitted.contents, list(map(forward.load, fitted.members))
+    embedded = embedded.reindex(number=contents.embedding)
     for name in basins["basin"].values:
         record, own = basins.sel(basin=name), embedded.sel(basin=name)
-        known = record["attributes"].sel(attribute=contents.attributes)
-        static = np.concatenate([known, own["embedding"].sel(number=contents.embedding)])
+        static = np.r_[record["attributes"].sel(attribute=contents.attributes), own["embedding"]]
+        feed = feed_of(record, own)
+        is_fitted = feed.own.held_out_nse is not None or contents.follows_calendar
         bound = [
-            BoundNetwork(network, daily, static[None], flow.equation_share(daily))
+            BoundNetwork(network, daily, static[None], is_fitted * flow.equation_share(daily))
             for network, daily in zip(networks, cycle(contents.daily))
         ]
-        feed = EquationFeed(record, own)
-        yield Gauge(record, feed, bound, feed.unit, contents.widening, unusual)
+        yield Gauge(record, feed, bound, feed.unit)
+
+
+def _widening(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> float:
+    held = withheld(basins)
+    rows = np.flatnonzero(held.any(axis=1))[:MOST_CHECKED]
+    checked = basins.isel(basin=rows)
+    gauges = _networks_alone(fitted, checked, embedded.sel(view="first"))
+    simulated = np.array([gauge.simulated() for gauge in gauges])
+    return errors.find_widening(simulated, checked["flow"].values, held[rows])
+
+
+def _ungauged_errors(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Errors:
+    probed = basins.isel(basin=np.flatnonzero(flow.probed(basins))[:MOST_CHECKED])
+    probe, view = replace(fitted, members=fitted.members[:1]), "first" + UNGAUGED
+    gauges = list(_networks_alone(probe, probed, embedded.sel(view=view)))
+    units = np.array([[gauge.unit] for gauge in gauges])
+    simulated = np.array([gauge.simulated() for gauge in gauges])
+    return errors.pooled(simulated / units, probed["flow"].values / units)
 
 
 def describe(fitted: Fitted) -> list[str]:
-    (inverse,) = fitted.inverses
-    errors = (inverse["out_of_fold"] - inverse["processes.y"].T) ** 2
-    skill = 1 - np.mean(errors, axis=0, where=inverse["processes.missing"].T == 0)
+    found = attributes.skill(fitted.inverses[0])
+    skill = ["none" if np.isnan(nse) else f"{nse:.2f}" for nse in found]
     table = pd.DataFrame({"attribute": fitted.contents.attributes, "NSE on held-out basins": skill})
-    return [table.to_markdown(index=False, floatfmt=".2f", tablefmt="simple")]
+    return [table.to_markdown(index=False, disable_numparse=True, tablefmt="simple")]

@@ -1,4 +1,7 @@
-"""Numbers that sum up a basin's weather and flow, from a record of any length and with gaps."""
+"""Numbers that sum up a basin's weather and flow, from a record of any length and with gaps.
+
+A basin's six seasons count from its own coldest time of year, so they hold in either hemisphere.
+"""
 
 import warnings
 from collections.abc import Iterable
@@ -7,26 +10,52 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins.variables import WEATHER
+from thalweg.basins.variables import WEATHER, daily_range, given, temperature
 
-SEASONS = ["jan_feb", "mar_apr", "may_jun", "jul_aug", "sep_oct", "nov_dec"]
+SEASONS = ["midwinter", "spring", "early_summer", "midsummer", "autumn", "early_winter"]
+MONTHS = ["jan_feb", "mar_apr", "may_jun", "jul_aug", "sep_oct", "nov_dec"]  # format 1's seasons
+YEAR = 365.25  # days
+SHARD = 200  # basins that are worked on at once
 FLOW_QUANTILES = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]
 RECESSION_QUANTILES = [0.1, 0.5, 0.9]
 WET_DAY = 1.0  # mm
+BEYOND_RAIN_AND_AIR = "daily_range|radiation|log_vapor|clear_sky|demand|dryness"  # in their names
 
 Named = dict[str, np.ndarray]
 
 
-def signatures(basins: xr.Dataset) -> xr.DataArray:
-    """By `basin` and `signature`. NaN where a record cannot tell."""
-    series = {name: basins[name].values.astype(float) for name in [*WEATHER, "flow"]}
-    days = pd.DatetimeIndex(basins["time"].values)
-    season = (days.month.to_numpy() - 1) * len(SEASONS) // 12
-    with warnings.catch_warnings(action="ignore"):
-        named = _climate(series, season) | _storms(series["rain"]) | _flow(series, season)
-    values = np.stack(list(named.values()), axis=-1)
-    coordinates = {"basin": basins["basin"].values, "signature": list(named)}
+def signatures(basins: xr.Dataset, by_calendar: bool = False) -> xr.DataArray:
+    """By `basin` and `signature`. NaN where a record cannot tell, or lacks a variable."""
+    starts = range(0, basins.sizes["basin"], SHARD)
+    shards = [_named(basins.isel(basin=slice(i, i + SHARD)), by_calendar) for i in starts]
+    values = np.concatenate([np.stack(list(named.values()), axis=-1) for named in shards])
+    names = pd.Index(shards[0])
+    for season, months in zip(SEASONS, MONTHS, strict=True) if by_calendar else ():
+        names = names.str.replace(season, months)
+    coordinates = {"basin": basins["basin"].values, "signature": list(names)}
     return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates)
+
+
+def _named(basins: xr.Dataset, by_calendar: bool) -> Named:
+    series = {name: given(basins, name) for name in [*WEATHER, "flow"]}
+    series |= {"air": temperature(basins), "daily_range": daily_range(basins)}
+    series["tmax"] = series["tmax"] if by_calendar else series["air"]
+    series = {name: values.astype(float) for name, values in series.items()}
+    months = basins.indexes["time"].month.to_numpy()
+    with warnings.catch_warnings(action="ignore"):
+        season = (months[None] - 1) // 2 if by_calendar else _own_seasons(series["air"])
+        season = np.broadcast_to(season, series["rain"].shape)
+        return _climate(series, season) | _storms(series["rain"]) | _flow(series, season)
+
+
+def _own_seasons(air: np.ndarray) -> np.ndarray:
+    """(basin, time), from a yearly wave fitted to the air. The first lies about its trough."""
+    angle = 2 * np.pi * np.arange(air.shape[1]) / YEAR
+    waves = np.c_[np.ones(len(angle)), np.cos(angle), np.sin(angle)]
+    normal = np.einsum("bt,tij->bij", np.isfinite(air), waves[..., None] * waves[:, None])
+    _, cosine, sine = (np.linalg.pinv(normal) @ (np.nan_to_num(air) @ waves)[..., None])[..., 0].T
+    since_trough = (angle - np.arctan2(-sine, -cosine)[:, None]) / (2 * np.pi)
+    return np.round(len(SEASONS) * since_trough).astype(int) % len(SEASONS)
 
 
 def _each(name: str, labels: Iterable[object], values: Iterable[np.ndarray]) -> Named:
@@ -42,11 +71,11 @@ def _share(condition: np.ndarray, of: np.ndarray) -> np.ndarray:
 
 
 def _by_season(values: np.ndarray, season: np.ndarray) -> np.ndarray:
-    return np.stack([_mean(values[:, season == s]) for s in range(len(SEASONS))])
+    return np.stack([_mean(values, season == s) for s in range(len(SEASONS))])
 
 
 def _anomaly(values: np.ndarray, season: np.ndarray) -> np.ndarray:
-    return values - _by_season(values, season).T[:, season]
+    return values - np.take_along_axis(_by_season(values, season).T, season, axis=1)
 
 
 def _correlation(a: np.ndarray, b: np.ndarray, lag: int = 0) -> np.ndarray:
@@ -58,8 +87,8 @@ def _correlation(a: np.ndarray, b: np.ndarray, lag: int = 0) -> np.ndarray:
 
 
 def _climate(series: Named, season: np.ndarray) -> Named:
-    rain, radiation, tmax, tmin = (series[k] for k in ("rain", "radiation", "tmax", "tmin"))
-    air, swing, log_vapor = (tmax + tmin) / 2, tmax - tmin, np.log(series["vapor_pressure"])
+    rain, radiation, air, swing = (series[k] for k in ("rain", "radiation", "air", "daily_range"))
+    log_vapor = np.log(series["vapor_pressure"])
     cycles = {"air": air, "daily_range": swing, "radiation": radiation, "log_vapor": log_vapor}
     named: Named = {}
     for name, values in cycles.items():
@@ -78,7 +107,9 @@ def _climate(series: Named, season: np.ndarray) -> Named:
         **_each("rain", SEASONS, wetness / total),
         # Clear days let through more light at height.
         **{
-            f"clear_sky_{SEASONS[s]}": np.nanquantile(radiation[:, season == s], 0.9, axis=-1)
+            f"clear_sky_{SEASONS[s]}": np.nanquantile(
+                np.where(season == s, radiation, np.nan), 0.9, axis=-1
+            )
             for s in (0, 3, 5)
         },
         "rain_mean": total,
@@ -86,6 +117,7 @@ def _climate(series: Named, season: np.ndarray) -> Named:
         "demand": demand,
         "dryness": demand / total,
         "log_dryness": np.log(demand / total),
+        "log_warmth_per_rain": np.log(_mean(np.maximum(air + 5, 0.1)) / total),
         **{f"rain_share_below_{t}C": _mean(rain * (air < t)) / _mean(rain) for t in (0, 3)},
         "frost_share": _share(air < 0, air),
         "rain_with_air": _correlation(rain, air),
@@ -142,3 +174,12 @@ def _flow(series: Named, season: np.ndarray) -> Named:
         "high_flow_share": _share(q > 3, q),
         "melt_response": _correlation(_anomaly(series["tmax"], season), step, 1),
     }
+
+
+def flow_signatures() -> list[str]:
+    """The names of those that need a gauge."""
+    nothing = np.full((1, round(YEAR)), np.nan)
+    with warnings.catch_warnings(action="ignore"):
+        return list(
+            _flow(dict.fromkeys(["flow", "rain", "tmax"], nothing), np.zeros((1, 365), int))
+        )

@@ -1,12 +1,14 @@
 """The paper's forward model: an LSTM on the weather and one source of attributes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
-from thalweg.basins import forward
+from thalweg.basins import forward, forward_fit
+from thalweg.basins.errors import errors_of
 from thalweg.basins.gauge import BoundNetwork, Gauge, WeatherFeed
 from thalweg.basins.settings import Forward
 from thalweg.core.stored import Weights
@@ -28,8 +30,9 @@ def fit(
     checkpoint: Path | None = None,
 ) -> Weights:
     """`static` is (basin, input)."""
-    inputs = forward.Inputs(forward.weather_inputs(basins), static, np.full(len(static), UNIT))
-    return forward.fit(inputs, basins["flow"].values, member, settings, checkpoint)
+    daily = forward.stacked(forward.weather_inputs(basins), forward.WEATHER_INPUTS)
+    examples = forward_fit.Examples(daily, static, basins["flow"].values, np.full(len(daily), UNIT))
+    return forward_fit.fit([lambda: examples], member, settings, checkpoint)
 
 
 def bind(
@@ -40,4 +43,5 @@ def bind(
     for i in range(basins.sizes["basin"]):
         pairs = zip(networks, statics, strict=True)
         bound = [BoundNetwork(network, daily, static[i]) for network, static in pairs]
-        yield Gauge(basins.isel(basin=i), WeatherFeed(), bound, UNIT)
+        gauge = Gauge(basins.isel(basin=i), WeatherFeed(), bound, UNIT)
+        yield replace(gauge, errors=errors_of(gauge.simulated(), gauge.record["flow"].values))

@@ -11,10 +11,12 @@ from thalweg.basins.gauge import Gauge
 from thalweg.basins.paper import attributes, flow, training, ubl
 from thalweg.basins.saved import STUDY, Contents, Fitted
 from thalweg.basins.settings import Forward, Inverse, Training, Tuned
+from thalweg.basins.variables import WEATHER
 from thalweg.core import registry
 from thalweg.core.stored import Weights
 from thalweg.uq.intervals import interval
 
+NEEDED = WEATHER
 MIN_SAMPLES = 100  # behind an estimate and its interval
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from thalweg.basins.gauge import Gauge
-from thalweg.basins.variables import WEATHER
+from thalweg.basins.variables import weather_in
 from thalweg.uq.flow import PREDICTED
 from thalweg.uq.intervals import LEVELS, calibration, interval
 from thalweg.uq.prediction import predict
@@ -20,7 +20,7 @@ def simulate(gauges: Iterable[Gauge], test: xr.Dataset, samples: int) -> xr.Data
 
 def _summary(gauge: Gauge, test: xr.Dataset, samples: int, seed: int) -> xr.Dataset:
     basin = test.sel(basin=gauge.record["basin"].item())
-    found, observed = predict(gauge, basin[WEATHER], samples, seed), basin["flow"].values
+    found, observed = predict(gauge, basin[weather_in(basin)], samples, seed), basin["flow"].values
     drawn, networks = found["samples"].values, found["networks"].values
     summary = found[PREDICTED].assign(crps=("time", crps(drawn, observed))).astype("float32")
     summary["member_nse"] = "member", nse(networks[:, 0], observed, axis=-1)

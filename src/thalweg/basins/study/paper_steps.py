@@ -51,7 +51,7 @@ def sample_inverse(
     samples: int,
 ) -> xr.Dataset:
     """By `run`, of the held-out basins."""
-    basins = basins.isel(basin=held_out(basins.sizes["basin"], split))
+    basins = basins.isel(basin=held_out(basins, split))
     return xr.concat([attributes.sample(basins, w, model, samples, inverse) for w in runs], "run")
 
 
@@ -89,7 +89,7 @@ def export(
 
 def simulate(training: xr.Dataset, test: xr.Dataset, file: Path, samples: int) -> xr.Dataset:
     """On the unseen basins."""
-    fitted, unseen = saved.load(file), held_out(training.sizes["basin"], "unseen")
+    fitted, unseen = saved.load(file), held_out(training, "unseen")
     return flows.simulate(fitted.family.bind(fitted, training.isel(basin=unseen)), test, samples)
 
 

@@ -23,7 +23,7 @@ def train_small(
     embedded: xr.Dataset | None = None,
     checkpoint: Path | None = None,
 ) -> Weights:
-    rows = ~held_out(basins.sizes["basin"], "unseen")
+    rows = ~held_out(basins, "unseen")
     static = _static_inputs(basins, source, estimates, embedded, 0)[rows, 0]
     return flow.fit(basins.isel(basin=rows), static, run, small, checkpoint)
 
@@ -39,7 +39,7 @@ def simulate(
     embedded: xr.Dataset | None = None,
 ) -> xr.Dataset:
     """On the unseen basins."""
-    rows = held_out(training.sizes["basin"], "unseen")
+    rows = held_out(training, "unseen")
     statics = [_static_inputs(training, source, estimates, embedded, draws)[rows]] * len(members)
     gauges = flow.bind(training.isel(basin=rows), members, statics, WEATHER_INPUTS)
     return flows.simulate(gauges, test, samples)
@@ -55,5 +55,5 @@ def _static_inputs(
     """(basin, draw, input). Attributes that are not estimated are their own one draw."""
     if estimates is None or embedded is None:
         return (basins["attributes"].values * (source == "observed"))[:, None].repeat(2, axis=1)
-    embedding = embedded["embedding"].values[:, None].repeat(1 + draws, axis=1)
+    embedding = embedded["embedding"].sel(view="first").values[:, None].repeat(1 + draws, axis=1)
     return np.concatenate([flow.static_inputs(estimates, draws), embedding], axis=-1)

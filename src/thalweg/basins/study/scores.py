@@ -17,7 +17,7 @@ def score_attributes(
 ) -> xr.Dataset:
     """On the held-out basins, in the known basins' deviations: `score` by metric, and `nse` and
     `spread` by attribute, as means over each model's runs; and `by_run`, the score of each."""
-    rows = held_out(basins.sizes["basin"], split)
+    rows = held_out(basins, split)
     known, truth = basins["attributes"][~rows], basins["attributes"][rows]
     by_model = []
     for found in (found.sel(basin=truth["basin"]) for found in estimates):
@@ -27,13 +27,14 @@ def score_attributes(
             else [found]
         )
         scored = xr.concat(
-            [_score_run(run, truth, known) for run in runs], pd.Index(range(len(runs)), name="run")
+            [score_run(run, truth, known) for run in runs], pd.Index(range(len(runs)), name="run")
         )
         by_model.append(scored.mean("run", skipna=False).assign(by_run=scored["score"]))
-    return xr.concat(by_model, pd.Index(models, name="model"), join="outer")
+    scored = xr.concat(by_model, pd.Index(models, name="model"), join="outer")
+    return scored.assign_attrs(basins["away"].attrs if split == "west" else {})
 
 
-def _score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.Dataset:
+def score_run(run: xr.Dataset, truth: xr.DataArray, known: xr.DataArray) -> xr.Dataset:
     scale = known.std("basin").where(known.std("basin") > 0, 1)
     observed, value = (truth / scale).values, (run["value"] / scale).values
     samples = (run["samples"] / scale).transpose("sample", ...).values

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from thalweg.core.durations import DAY
 from thalweg.runoff.default.calibration import Calibration
 from thalweg.runoff.default.equation import Equation, usual_stores
 from thalweg.runoff.default.parameters import (
@@ -15,7 +16,8 @@ from thalweg.runoff.default.parameters import (
     SNOW,
     SOIL,
 )
-from thalweg.runoff.record import coarsened
+from thalweg.runoff.default.simulator import Forcing
+from thalweg.runoff.record import coarsened, step_of
 
 STARTS = 4  # without a soil, where the kernels are all there is to find
 FITTED_STEPS = 400_000  # a longer record is fitted at a longer step
@@ -30,7 +32,8 @@ TWO_KERNELS = [
 ]
 CURVATURE = "polynomial_curvature"
 LAND = [*SOIL, "initial_wetness", *PATHS["fast"], *PATHS["slow"]]
-# What the basins' networks are told of a basin.
+LEAST_RUNOFF = 0.02  # share of the rain
+# What the basins' networks of format 1 are told of a basin.
 BUCKET = [*SNOW, *DEMAND, *LAND, *KERNELS, "base_flow", "recession_rate", CURVATURE]
 
 
@@ -59,6 +62,15 @@ def fit_bucket(record: pd.DataFrame) -> Equation:
     """The `BUCKET` parameters from rain and temperature, in one search that chooses nothing."""
     problem = Calibration(record, BUCKET)
     return _equation(problem, problem.solve(problem.first_guesses()[0]))
+
+
+def usual_river(record: pd.DataFrame) -> Equation:
+    """The prior's mean, for a river without a gauge. Its mean flow lies on Budyko's curve."""
+    forcing = Forcing.of(record, step_of(record) / DAY)
+    rain, demand = forcing.rain.mean(), forcing.demand.mean()
+    mean_flow = rain * max(1 - demand / np.hypot(rain, demand), LEAST_RUNOFF)
+    problem = Calibration(record.assign(flow=mean_flow), river_parameters(record))
+    return _equation(problem, problem.expected())
 
 
 def river_parameters(record: pd.DataFrame) -> list[str]:

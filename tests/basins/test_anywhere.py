@@ -1,0 +1,135 @@
+"""One set of networks for any weather, with or without a gauge."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import xarray as xr
+from basins.small import BRIEF, small_basins, small_fit
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thalweg.basins import forward
+from thalweg.basins.default import flow
+from thalweg.basins.default import model as default
+from thalweg.basins.default.blend import lean_to
+from thalweg.basins.default.embedding import embed
+from thalweg.basins.default.signatures import signatures
+from thalweg.basins.errors import errors_of, in_unit
+from thalweg.basins.gauge import FEED_FLOW
+from thalweg.basins.settings import Forward
+from thalweg.basins.variables import WEATHER
+from thalweg.uq.prediction import predict
+from thalweg.uq.scores import coverage, nse
+
+LEARNING = Forward(steps=300, units=16, batch=16, learning_rate=0.02, ungauged=0.4)
+
+
+@pytest.fixture(scope="module")
+def learnt(many):
+    basins = many.isel(basin=slice(0, None, 2))
+    embedded = embed(basins)
+    members = [flow.fit(basins, embedded, i, LEARNING) for i in range(2)]
+    inverse = small_fit("thalweg").fitted.inverses[0]
+    return default.assemble(basins, "thalweg", embedded, inverse, members, LEARNING)
+
+
+def predicted(fitted, basins, flow_days):
+    """After the first `flow_days`, which alone have a flow."""
+    days = xr.DataArray(np.arange(basins.sizes["time"]), dims="time")
+    gauges = default.bind(fitted, basins.assign(flow=basins["flow"].where(days < flow_days)))
+    runs = [predict(gauge, gauge.record.drop_vars("flow")) for gauge in gauges]
+    return xr.concat(runs, "basin").assign(observed=basins["flow"]).isel(time=slice(800, None))
+
+
+def skill(found, name="flow"):
+    return np.median(nse(found[name].values, found["observed"].values, axis=-1))
+
+
+def covered(found):
+    return coverage(*(found[name].values for name in ("lower", "upper", "observed")))
+
+
+def test_new_basins_are_simulated_from_rain_and_temperature_alone(learnt, many):
+    new = many.isel(basin=slice(3, None, 8))
+    plain = new[["rain", "flow", "attributes"]].assign(temperature=(new["tmax"] + new["tmin"]) / 2)
+    found = predicted(learnt, plain, 800)
+    assert skill(found) > 0.9 and 0.88 < covered(found) < 0.995
+
+
+def test_without_a_gauge_intervals_hold_and_a_short_record_helps(learnt, many):
+    new = many.isel(basin=slice(3, None, 8))
+    none, short = (predicted(learnt, new, days) for days in (0, 300))
+    assert 0.5 < skill(none) < skill(short)
+    assert 0.85 < covered(none) <= 1
+    for network in range(2):  # with and without the equation as an input
+        assert skill(none.assign(flow=none["networks"][:, network, 0])) > 0.3
+
+
+def test_untrained_networks_leave_the_flow_to_the_gauges_equation():
+    fitted, basin = small_fit("thalweg").fitted, small_basins().isel(basin=[0])
+    (gauge,) = default.bind(fitted, basin)
+    observed, equation = basin["flow"].values[0], gauge.unit * gauge.recorded[FEED_FLOW][0]
+    assert nse(replace(gauge, lean=0).simulated(), observed) < 0.6
+    assert nse(gauge.simulated(), observed) > nse(equation, observed) - 0.005
+
+
+@given(st.integers(0, 999), st.floats(0.2, 5))
+def test_independent_errors_are_weighed_by_their_precision(seed, ratio):
+    observed, own, other = np.random.default_rng(seed).normal(size=(3, 20_000))
+    held_out_nse = 1 - ratio**2  # it now fits the years that it was tried on far better
+    lean = lean_to(
+        observed + 0.1 * own, observed + other * (0.1 / ratio) ** 0.5, observed, held_out_nse
+    )
+    assert lean == pytest.approx(1 / (1 + ratio**2), abs=0.03)
+
+
+def test_weather_that_a_network_never_saw_changes_nothing():
+    fitted, basin = small_fit("thalweg").fitted, small_basins().isel(basin=[0])
+    (gauge,) = default.bind(fitted, basin)
+    weather = gauge.record[WEATHER]
+    more = weather.assign(rain_2=weather["rain"], temperature_2=weather["tmax"])
+    xr.testing.assert_allclose(predict(gauge, more), predict(gauge, weather))
+
+
+def test_a_second_product_gives_two_more_views_to_the_basins_that_have_it():
+    basins = small_basins().isel(basin=[0, 1])
+    second = {"rain_2": 0.9 * basins["rain"], "temperature_2": basins["tmax"] - 4}
+    basins = basins.assign({name: values[:1] for name, values in second.items()})
+    embedded = embed(basins)
+    assert embedded["unit"].count("view").values.tolist() == [6, 2]
+    rain = embedded["embedding"].sel(number="rain_mean").isel(basin=0)
+    assert rain.sel(view="second") == pytest.approx(0.9 * rain.sel(view="first").item(), rel=1e-3)
+    assert np.isfinite(flow.fit(basins, embedded, 1, BRIEF.default)["head.weight"]).all()
+
+
+def test_each_shard_is_trained_on(monkeypatch):
+    basins, visited, examples = small_basins().isel(basin=slice(4)), [], flow._examples
+    monkeypatch.setattr(flow, "SHARD_DAYS", 5 * basins.sizes["time"])
+    monkeypatch.setattr(flow, "_examples", lambda *a: visited.append(list(a[1])) or examples(*a))
+    flow.fit(basins, embed(basins), 1, Forward(steps=6, units=4, batch=2))
+    assert visited == [[0, 2], [1, 3]] * 3
+
+
+@given(st.integers(1, 364))
+def test_signatures_do_not_depend_on_the_calendar(days):
+    basin = small_basins().isel(basin=[0])
+    moved = basin.assign_coords(time=basin.indexes["time"] + pd.Timedelta(days=days))
+    xr.testing.assert_equal(signatures(moved), signatures(basin))
+
+
+@given(st.integers(0, 999))
+def test_a_day_is_told_the_latest_flow_before_it_for_a_month(seed):
+    rng = np.random.default_rng(seed)
+    flows = pd.Series(np.where(rng.random(120) < 0.06, rng.random(120), np.nan))
+    told = forward.last_seen(forward.tensor(flows.to_numpy())[:, None], torch.ones(120, 1))
+    expected = flows.shift().ffill(limit=forward.REMEMBERED - 1)
+    assert told[:, 0, 0].numpy() == pytest.approx(expected, nan_ok=True)
+
+
+def test_errors_in_another_unit_give_the_same_intervals():
+    q = small_basins()["flow"].values[0].astype(float)
+    errors = errors_of(q, q * np.random.default_rng(0).lognormal(0, 0.3, len(q)))
+    assert in_unit(errors, 7).interval(7 * q, 0 * q) == pytest.approx(7 * errors.interval(q, 0 * q))
