@@ -10,9 +10,11 @@ lake:
       test_from: "2013-04-08"   # first day of the test period; DVC needs dates in quotes
       example_date: "2013-10-15" # the profile in the figures; default: the most stratified
       checks: [filling, thermocline]  # further tests of the default; see docs/lake.md
+      leads: [1, 7, 14]         # of its hindcasts, in days; [] leaves them out
     fcr:
       source: fcr
       test_from: "2017-01-01"
+      leads: []
       checks: [thermocline]
     langtjern:
       source: langtjern
@@ -25,6 +27,7 @@ lake:
     sparkling:
       source: sparkling
       test_from: "2006-01-01"
+      leads: []
       models: [thalweg, normals]
       fractions: [100]
       headline_fraction: 100
@@ -41,6 +44,7 @@ lake:
     wainamu:
       source: wainamu
       test_from: "2017-08-01"
+      leads: []
       models: [thalweg, normals]
       fractions: [100]
       headline_fraction: 100
@@ -84,37 +88,47 @@ runoff:
       test: ["1989-10-01", "1999-09-30"]
       models: [thalweg, modpods]  # default: modpods_tpe too; the figures show the first
       jobs: 8                   # that share the gauges
+      leads: [1, 3, 7]          # of its hindcasts, in steps; [] leaves them out
     hupsel:
       source: hupsel
+      leads: [1, 6, 24]
       train: ["2011-02-01", "2012-08-31"]
       test: ["2012-09-01", "2013-09-10"]
     sewers:                     # in this set and the next four, each gauge has its own periods
       source: sewers
+      leads: [1, 6, 24]
       diurnal: true             # gives the default model a dry-weather pattern
       models: [thalweg, rtk, pattern]
     meter_2011:
       source: meter_2011
+      leads: [1, 6, 24]
       diurnal: true
       models: [thalweg, rtk, pattern]
     france:
       source: france
+      past_years_every: 61      # steps between the issues of a hindcast in past years' weather
     australia:
       source: australia
     wye:
       source: wye
+      leads: [1, 6, 24]
     two_kernels:                # synthetic sets train on 2022 and test on 2023
       source: two_kernels
+      leads: []
     two_kernels_noisy:
       source: two_kernels
       noise: 0.02               # standard deviation, as a share of the flow
+      leads: []
     two_kernels_varied:
       source: two_kernels
       noise: 0.02
       gauges: 12                # each with other true kernels and other rain
+      leads: []
       seed: 1
       models: [thalweg, modpods]
     sewer:
       source: sewer
+      leads: []
       noise: 0.05
       diurnal: true
   samples: 100                  # hydrographs per gauge, for the CRPS
@@ -135,6 +149,7 @@ basins:
   reference_runs: 3             # at most, for the west, other attributes, and flow without a gauge
   members: 4                    # of the default forward model
   benchmark_members: 6          # the same for `flow` on CAMELS-US
+  leads: [1, 3, 7]              # of the hindcasts, in days
   jobs: 4                       # that share the fits of each basin's equation
   samples: 100                  # of attributes and of hydrographs, per basin
   draws: 5                      # sampled attributes that each small network is run on

@@ -17,6 +17,7 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
         "attributes": VARIANTS | {"kgssl_ubl", "bim_ubl", "kgssl_longer", "bim_longer"},
         "attributes_west": {"bim", "thalweg"},
         "flow": {"thalweg"},
+        "flow_forecast": {"thalweg", "no_updating", "persistence", "climatology"},
         "flow_ungauged": {"thalweg"},
         "flow_unseen": VARIANTS | {"observed", "none"},
     }

@@ -9,7 +9,12 @@ from project import PROFILES, REPOSITORY, Project
 from thalweg.pipeline.parameters import validate
 
 ON_GPU = {"lake_prepare", "lake_train", "lake_sample", "basins_tune"}
-ON_GPU |= {"basins_check_posterior", "basins_recover"} | {
+ON_GPU |= {
+    "basins_check_posterior",
+    "basins_recover",
+    "basins_score_products",
+    "basins_hindcast",
+} | {
     f"basins_{verb}_{model}"
     for verb in ("train", "sample")
     for model in ("inverse", "inference", "small", "default")

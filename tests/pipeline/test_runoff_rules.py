@@ -6,6 +6,7 @@ from thalweg.datasets import synthetic_runoff
 
 REPORTING = {"runoff_score": 1, "runoff_tables": 1, "runoff_figures": 1}
 ONE_MODEL = {"runoff_train": 1, "runoff_sample": 1, **REPORTING}
+ONE_MODEL |= {"runoff_hindcast": 1, "hindcast_exhibits": 1}
 
 
 def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
@@ -13,6 +14,10 @@ def test_the_study_runs_and_reruns_only_what_a_change_touches(project):
     scores = project.metrics("runoff")["brook"]
     assert scores["thalweg"]["nse"] > 0.999
     assert {"nse", "kge", "coverage", "crps"} <= scores["modpods"].keys()
+    ahead = project.metrics("runoff")["brook_forecast"]
+    assert ahead["thalweg"]["nse_7"] > ahead["persistence"]["nse_7"]
+    project.run("snakemake results/forecasts/runoff/brook.csv")
+    assert "2024-01-01" in (project.path / "results/forecasts/runoff/brook.csv").read_text()
 
     project.set("runoff.modpods.trials", 7)
     assert project.plan("runoff") == {}

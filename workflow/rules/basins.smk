@@ -129,9 +129,14 @@ use rule run_step as basins_tables with:
             "thalweg.basins.study.tables:tables",
             reads=lambda p, w: {
                 **basin_scores("unseen", "west", "flow_unseen"),
+                **hindcast_files(p, w, "basins"),
                 "others": list(basin_scores(*other_scores(p)).values()),
             },
-            settings=lambda p, w: basins_source(p, w) | {"names": other_scores(p)},
+            settings=lambda p, w: {
+                **basins_source(p, w),
+                "names": other_scores(p),
+                "hindcast": p.basins.hindcasts(),
+            },
         ),
     output:
         **tables("basins", "attributes", "flow", "claims", "by_attribute"),

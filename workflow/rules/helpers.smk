@@ -1,3 +1,6 @@
+from thalweg.report.names import PAST_YEARS
+
+
 def needs(mb, minutes):
     """What a job asks of a cluster: about twice what it took on the public data on one core, and
     five minutes at least. Each retry asks for twice as much again."""
@@ -65,3 +68,19 @@ def scoring_elsewhere(p, w):
         return f"{steps}:score_rivers", {"gauges": gauges, "file": EXPORTED}, {}
     periods = {"train": p.basins.train, "test": p.basins.test}
     return f"{steps}:score_basins", {"basins": INGESTED_DAYMET, "file": EXPORTED}, periods
+
+
+HINDCAST = "{root}results/samples/{study}/hindcasts/{data}.scores.json"
+
+
+def hindcast_files(p, w, study):
+    names = getattr(p, study).hindcasts()
+    return {"hindcasts": expand(HINDCAST, root=w.root, study=study, data=names)}
+
+
+def hindcasting_gauges(p, w):
+    data = w.data if w.data in p.runoff.data else w.data.removesuffix(PAST_YEARS)
+    entry = p.runoff.data[data]
+    settings = {"train": entry.train, "test": entry.test, "leads": entry.leads}
+    settings["every"] = None if data == w.data else entry.past_years_every
+    return "thalweg.runoff.study.forecasts:hindcast", gauge_models(p, w, data), settings

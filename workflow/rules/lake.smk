@@ -225,12 +225,13 @@ use rule run_step as lake_tables with:
             "thalweg.lake.study.tables:tables",
             reads=lambda p, w: {
                 **lake_files(LAKE_SCORES, w, p.lake.lakes),
+                **hindcast_files(p, w, "lake"),
                 "checks": [
                     LAKE_CHECK.format(lake=lake, check=check, **w)
                     for lake, check in p.lake.checked()
                 ],
             },
-            settings=lambda p, w: {"checked": p.lake.checked()},
+            settings=lambda p, w: {"checked": p.lake.checked(), "hindcast": p.lake.hindcasts()},
         ),
     output:
         **tables("lake", "headline", "claims", "breakdown", "checks"),

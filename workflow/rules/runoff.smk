@@ -77,7 +77,11 @@ use rule run_step as runoff_score with:
 
 use rule run_step as runoff_tables with:
     input:
-        step("thalweg.runoff.study.tables:tables", reads=runoff_scores),
+        step(
+            "thalweg.runoff.study.tables:tables",
+            reads=lambda p, w: runoff_scores(p, w) | hindcast_files(p, w, "runoff"),
+            settings=lambda p, w: {"hindcast": p.runoff.hindcasts()},
+        ),
     output:
         **tables("runoff", "methods", "sewers", "problems", "recovery"),
         **tables("runoff", "gauges", "overview", "calibration", formats=["csv"]),

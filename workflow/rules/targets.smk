@@ -1,7 +1,11 @@
 import atexit
 import sys
 
-RESULTS = {"lake": lake_results, "runoff": runoff_results, "basins": basins_results}
+RESULTS = {
+    "lake": lambda root: lake_results(root) + hindcast_results(root, "lake"),
+    "runoff": lambda root: runoff_results(root) + hindcast_results(root, "runoff"),
+    "basins": lambda root: basins_results(root) + hindcast_results(root, "basins"),
+}
 INGESTED = {"lake": ingested_lakes, "runoff": ingested_gauges, "basins": ingested_basins}
 REPORT = "{root}results/report/thalweg.html"
 

@@ -1,7 +1,7 @@
 """Attributes and flow for users' own basins."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thalweg.basins import records, saved
+from thalweg.basins import forecasting, records, saved
 from thalweg.basins.gauge import Gauge
 from thalweg.basins.settings import Training, suited_to
 from thalweg.basins.variables import for_fitting, weather_in
@@ -25,6 +25,7 @@ from thalweg.files.basins import read_folder
 from thalweg.files.columns import Sources
 from thalweg.files.options import Reading
 from thalweg.uq.flow import PREDICTED, listed, score_last
+from thalweg.uq.issuing import Forecast
 from thalweg.uq.prediction import check_sample_count, predict
 
 if TYPE_CHECKING:
@@ -87,6 +88,34 @@ class Model:
     ) -> xr.Dataset:
         """As `predict`, with `samples` hydrographs too."""
         return self._predict(gauge, samples, seed, options)
+
+    def forecast(self, past: Sources, ahead: Sources | None = None, **options: Any) -> pd.DataFrame:
+        """`flow`, `lower` and `upper` after the `past`. Takes `issue`'s options."""
+        return self.issue(past, ahead, **options).table
+
+    def issue(
+        self,
+        past: Sources,
+        ahead: Sources | None = None,
+        attributes: Known | None = None,
+        **options: Any,
+    ) -> Forecast:
+        """A forecast with its samples and its plot. Further `options` are `steps`, `above`,
+        `state`, `samples` and `seed`."""
+        return forecasting.issue(self.fitted, past, ahead, attributes, options)
+
+    def hindcast(
+        self,
+        gauge: Sources,
+        start: str | date,
+        leads: Sequence[int],
+        attributes: Known | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """By time and lead, the forecasts from `start` on, in the record's own weather."""
+        return forecasting.hindcast_of(
+            self.fitted, gauge, str(start), list(leads), attributes, options
+        )
 
     def plot(self) -> "Figure":
         """Estimated against observed attributes, for the basins that `fit` was given."""

@@ -81,7 +81,8 @@ class Gauge:
         return state.assign(cells=(CELLS, np.stack(cells, axis=1, dtype="float32")))
 
     def advance(self, state: State, weather: xr.Dataset) -> tuple[State, xr.Dataset]:
-        """Gives the `flow` in mm/day, which is the mean of the `networks` on draw 0."""
+        """Gives the `flow` in mm/day, which is the mean of the `networks` on draw 0, and the
+        first member's daily `inputs`."""
         before = state["cells"].transpose(*CELLS).values
         after, daily = self.feed.advance(state.drop_vars("cells"), weather)
         flows, cells = [], []
@@ -93,12 +94,14 @@ class Gauge:
             flows.append(flow + share * (daily[FEED_FLOW][:, None] - flow) if share else flow)
             cells.append(last)
         each = self.gain * self.unit * np.stack(flows, axis=1)
+        inputs = forward.stacked(daily, list(daily))
         run = xr.Dataset(
             {
                 "flow": (("member", "time"), each[:, :, 0].mean(axis=1), {"units": "mm day-1"}),
                 "networks": (("member", "network", "draw", "time"), each),
+                "inputs": (("time", "input"), inputs.reshape(-1, *inputs.shape[-2:])[0]),
             },
-            {"time": weather["time"].values},
+            {"time": weather["time"].values, "input": list(daily)},
         )
         return after.assign(cells=(CELLS, np.stack(cells, axis=1))), run
 
@@ -110,9 +113,11 @@ class Gauge:
         return self.errors.around(run["flow"], samples, seed, drawn).assign(networks=networks)
 
     def simulated(self) -> np.ndarray:
-        """The flow on the record's own days."""
-        state = self.start(self.record.indexes["time"][0], 1)
-        return self.advance(state, self.record)[1]["flow"].values[0]
+        return self.run()["flow"].values[0]
+
+    def run(self) -> xr.Dataset:
+        """Over the record's own days."""
+        return self.advance(self.start(self.record.indexes["time"][0], 1), self.record)[1]
 
     def share_in(self, network: BoundNetwork) -> float:
         """Of the feed's flow."""

@@ -42,8 +42,6 @@ def read(
     area: float | None = None,
     **options: Any,
 ) -> Read:
-    if attributes is not None and not contents.ungauged:
-        raise InputError("this model infers all attributes; fit the default anew to give it some")
     reading, needs_gauge = Reading.of(**options), needs_gauge or not contents.ungauged
     record, unit = read_basin(gauge, reading, area, contents.needed + ["flow"] * needs_gauge)
     whole, days = as_basin(record.table), until_row(record.table.index, until)
@@ -53,10 +51,19 @@ def read(
     elif not has_seasons(used).item():  # so the weather must tell more
         check_seasons(whole, "rain")
         used = whole.assign(flow=used["flow"])
-    if attributes is not None:
-        known = read_known(attributes, contents.attributes, _name(gauge), reading)
-        used["attributes"] = xr.DataArray(known, dims="attribute").expand_dims("basin")
+    used = used.merge(known(attributes, contents, gauge, reading))
     return Read(used, record.table, unit, whole["flow"].values[0, days:])
+
+
+def known(
+    attributes: Known | None, contents: Contents, gauge: Sources, reading: Reading
+) -> xr.Dataset:
+    if attributes is None:
+        return xr.Dataset()
+    if not contents.ungauged:
+        raise InputError("this model infers all attributes; fit the default anew to give it some")
+    values = read_known(attributes, contents.attributes, _name(gauge), reading)
+    return xr.Dataset({"attributes": xr.DataArray(values, dims="attribute").expand_dims("basin")})
 
 
 def to_fit(basins: xr.Dataset, until: str | date | None, needed: Collection[str]) -> xr.Dataset:

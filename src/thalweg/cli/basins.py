@@ -2,12 +2,13 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from thalweg import basins
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
+from thalweg.cli.forecasts import AS_FORECAST, Asked, From, Leads, check_hindcast, finish_hindcast
 from thalweg.cli.options import AS_USUAL, Device, Output, Reading, Samples, Seed
 from thalweg.core.registry import DEFAULT, names
 from thalweg.core.variables import Forcing
@@ -20,7 +21,7 @@ app = App(name="basins", help="A basin's attributes from its weather and flow, a
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Gauge:
+class Units:
     """A gauge's flow.
 
     Parameters
@@ -29,16 +30,24 @@ class Gauge:
         Of the flow column, and of predicted flow: mm/day, or such as m3/s, L/s or cfs.
     area
         Of the catchment in km², for flow that is a volume.
-    until
-        The last day whose flow is used, such as 2020-12-31.
     """
 
     flow_unit: str | None = None
     area: float | None = None
-    until: str | None = None
 
 
-AS_CAMELS = Gauge()
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Gauge(Units):
+    until: Annotated[
+        str | None, Parameter(help="The last day whose flow is used, such as 2020-12-31.")
+    ] = None
+
+
+AS_CAMELS, IN_MM = Gauge(), Units()
+Attributes = Annotated[
+    Path | None, Parameter(help="A table of attribute and value, with those that are known.")
+]
 
 
 @app.command
@@ -163,7 +172,7 @@ def predict(
     /,
     *gauge: Path,
     output: Output,
-    attributes: Path | None = None,
+    attributes: Attributes = None,
     samples: Samples = 100,
     seed: Seed = 0,
     flow: Gauge = AS_CAMELS,
@@ -178,8 +187,6 @@ def predict(
         `camels`, or a file that `fit` wrote.
     gauge
         As for `attributes`. The flow may be short, or absent.
-    attributes
-        A table of attribute and value, with those that are known.
     output
         A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
     """
@@ -197,3 +204,65 @@ def predict(
         from thalweg.uq.flow import listed
 
         print(f"After {flow.until}: {listed(flows.attrs)}")
+
+
+@app.command
+def forecast(
+    model: str,
+    /,
+    *past: Path,
+    output: Output,
+    attributes: Attributes = None,
+    asked: Asked = AS_FORECAST,
+    flow: Units = IN_MM,
+    device: Device = "cpu",
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Forecast a basin's flow from the day after the past's last.
+
+    Parameters
+    ----------
+    model
+        `camels`, or a file that `fit` wrote.
+    past
+        As for `predict`.
+    output
+        A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    """
+    options = (
+        asked.options(output, Path(model), *past, attributes) | asdict(flow) | reading.options()
+    )
+    with on_device(device):
+        found = basins.load(model).issue(past, attributes=attributes, **options)
+    asked.finish(found, output)
+
+
+@app.command
+def hindcast(
+    model: str,
+    /,
+    *gauge: Path,
+    output: Output,
+    start: From,
+    leads: Leads,
+    attributes: Attributes = None,
+    flow: Units = IN_MM,
+    device: Device = "cpu",
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Repeat the forecast on every day of a record, in its own weather.
+
+    Parameters
+    ----------
+    model
+        `camels`, or a file that `fit` wrote.
+    gauge
+        As for `predict`, with a year or more before --from.
+    output
+        A .csv of time, lead, flow, lower and upper.
+    """
+    check_hindcast(output, Path(model), *gauge, attributes)
+    options = asdict(flow) | reading.options()
+    with on_device(device):
+        found = basins.load(model).hindcast(gauge, start, leads, attributes, **options)
+    finish_hindcast(found, output)

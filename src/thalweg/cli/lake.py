@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 
 from thalweg import lake
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
+from thalweg.cli.forecasts import AS_FORECAST, Asked, From, Leads, check_hindcast, finish_hindcast
 from thalweg.cli.options import AS_USUAL, Device, Output, Reading, Samples, Seed
 from thalweg.core.registry import DEFAULT
 from thalweg.lake.settings import ModelName
@@ -133,3 +134,63 @@ def predict(
         days, years = Summary.of(result)
         write(days, summary)
         write(years.astype("date32[pyarrow]"), yearly)
+
+
+@app.command
+def forecast(
+    model: Path,
+    profiles: Path,
+    /,
+    *weather: Path,
+    output: Output,
+    process: Process = None,
+    asked: Asked = AS_FORECAST,
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Forecast the profiles from the day after the weather's last, and print the chance of
+    turnover and of ice.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` or the pipeline wrote.
+    profiles
+        Those observed so far, as for `fit`.
+    weather
+        Tables with the weather so far.
+    output
+        A .csv of time, depth, temperature, lower and upper, or a .nc that has the samples and
+        each day's chances too.
+    """
+    options = asked.options(output, model, profiles, *weather, process) | reading.options()
+    asked.finish(lake.load(model).issue(profiles, weather, process=process, **options), output)
+
+
+@app.command
+def hindcast(
+    model: Path,
+    profiles: Path,
+    /,
+    *weather: Path,
+    output: Output,
+    start: From,
+    leads: Leads,
+    process: Process = None,
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Repeat the forecast on every day of a record, in its own weather.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` or the pipeline wrote.
+    profiles
+        As for `forecast`.
+    weather
+        As for `forecast`.
+    output
+        A .csv of time, lead, depth, temperature, lower and upper.
+    """
+    check_hindcast(output, model, profiles, *weather, process)
+    options = reading.options() | {"process": process}
+    finish_hindcast(lake.load(model).hindcast(profiles, weather, start, leads, **options), output)

@@ -7,6 +7,7 @@ from cyclopts import App
 
 from thalweg import runoff
 from thalweg.cli.files import TABLE_SUFFIXES, check_output, finish_fit, keeps_samples, write
+from thalweg.cli.forecasts import AS_FORECAST, Asked, From, Leads, check_hindcast, finish_hindcast
 from thalweg.cli.options import AS_USUAL, Output, Reading, Repeatable, Samples, Seed
 from thalweg.core import registry
 
@@ -120,3 +121,59 @@ def predict(
         print(f"The {len(largest)} largest of {len(storms)} storms, with flows in the fit's unit:")
         print(largest.to_markdown(floatfmt=".5g", tablefmt="simple"))
         write(storms, beside)
+
+
+@app.command
+def forecast(
+    model: Path,
+    /,
+    *past: Path,
+    output: Output,
+    asked: Asked = AS_FORECAST,
+    pet_unit: str | None = None,
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Forecast the flow from the step after the past's last row.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` wrote.
+    past
+        Tables with the weather and the flow so far.
+    output
+        A .csv of time, flow, lower and upper, or a .nc that has sampled hydrographs too.
+    pet_unit
+        As for the rain.
+    """
+    options = asked.options(output, model, *past) | reading.options() | {"pet_unit": pet_unit}
+    asked.finish(runoff.load(model).issue(past, **options), output)
+
+
+@app.command
+def hindcast(
+    model: Path,
+    /,
+    *files: Path,
+    output: Output,
+    start: From,
+    leads: Leads,
+    pet_unit: str | None = None,
+    reading: Reading = AS_USUAL,
+) -> None:
+    """Repeat the forecast at every step of a record, in its own weather.
+
+    Parameters
+    ----------
+    model
+        A file that `fit` wrote.
+    files
+        As for `forecast`.
+    output
+        A .csv of time, lead, flow, lower and upper.
+    pet_unit
+        As for the rain.
+    """
+    check_hindcast(output, model, *files)
+    options = reading.options() | {"pet_unit": pet_unit}
+    finish_hindcast(runoff.load(model).hindcast(files, start, leads, **options), output)

@@ -61,8 +61,11 @@ class Climate(Settings):
         return told if found else None
 
 
-def check_alike(weather: pd.DataFrame, climate: dict[str, Climate]) -> None:
+def check_alike(weather: pd.DataFrame, climate: dict[str, Climate], is_ahead: bool = False) -> None:
+    """A forecast may lack variables, and may well be calm or drizzle for weeks."""
     for name, fitted in climate.items():
+        if is_ahead and (name in ("rain", "wind") or name not in weather):
+            continue
         variable = VARIABLES.get(name, VARIABLES["air_temperature"])
         if difference := fitted.unlike(weather[name], variable):
             raise InputError(

@@ -1,6 +1,6 @@
 """What every fitted model offers, whatever its study."""
 
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ State: TypeAlias = xr.Dataset
 # filling's standard deviation. After a long gap a model starts anew.
 SPREAD = "_spread"
 LONG_GAP = pd.Timedelta(days=30)
+
+Time = TypeVar("Time", bound=Any)  # a time, or an index of them
 
 
 class Model(Protocol):
@@ -48,6 +50,6 @@ def following(state: State, weather: xr.Dataset, step: pd.Timedelta) -> dict[str
     return {"next": moment(times[-1] + step)}
 
 
-def moment(time: pd.Timestamp) -> pd.Timestamp:
+def moment(time: Time) -> Time:
     """As a state holds it: a time with a zone becomes UTC."""
     return time.tz_convert(None) if time.tz else time

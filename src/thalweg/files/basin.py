@@ -50,9 +50,9 @@ def read_basin(
     )
     if "rain_2" in table:
         table[["rain", "rain_2"]] = gaps.from_each_other(table[["rain", "rain_2"]])
-    table["flow"] = (
-        gaps.with_known_rain(unit * table["flow"], table["rain"], DAY) if flow else math.nan
-    )
+    table["flow"] = unit * table["flow"] if flow else math.nan
+    if not reading.known_step:  # a forecast needs its readings most where the rain is unknown
+        table["flow"] = gaps.with_known_rain(table["flow"], table["rain"], DAY)
     table = table.loc[:, table.notna().any() | table.columns.isin(["flow", "rain", *needed])]
     _check_plausible(table, files[0].table.name)
     return Record(table, DAY, reading, summary), unit

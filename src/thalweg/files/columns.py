@@ -247,7 +247,7 @@ def open_files(
         *map(literal, filter(None, [reading.time, *reading.where])),
     ]
     tables = [
-        open_table(s, "|".join(filter(None, [*patterns, more_names]))) for s in _each(sources)
+        open_table(s, "|".join(filter(None, [*patterns, more_names]))) for s in each_of(sources)
     ]
     files = []
     for table in (_picked(table, reading.where) for table in tables):
@@ -279,7 +279,7 @@ def refuse_absent(files: list[File], wanted: Wanted, more: str = "") -> NoReturn
     )
 
 
-def _each(sources: Sources) -> list[Source]:
+def each_of(sources: Sources) -> list[Source]:
     found: list[Source] = []
     for source in sources if isinstance(sources, list | tuple) else [sources]:
         if isinstance(source, str | Path) and Path(source).is_dir():

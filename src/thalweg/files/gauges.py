@@ -1,6 +1,6 @@
 """A user's gauge: rain, flow and other weather, from any number of files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -15,16 +15,21 @@ OPTIONAL = {"pet": "pet", "temperature": "air_temperature", "upstream": "upstrea
 
 
 def read_gauge(
-    sources: Sources, reading: Reading, step: pd.Timedelta | None = None, with_flow: bool = True
+    sources: Sources,
+    reading: Reading,
+    step: pd.Timedelta | None = None,
+    with_flow: bool = True,
+    sought: Collection[str] = (),
 ) -> Record:
     """At `step`, or else at the longer of the rain's and the flow's. The weather has no gaps.
-    Several rain gauges are `rain_1`, `rain_2`…, and `rain` is their mean."""
+    Several rain gauges are `rain_1`, `rain_2`…, and `rain` is their mean. Of the `OPTIONAL`
+    weather, what is `sought` is read even if it was not named."""
     names: Sequence[str | None] = reading.names.get("rain") or (None,)
     rains = [
         Wanted(f"rain_{i + 1}" if names[1:] else "rain", "rain", n) for i, n in enumerate(names)
     ]
     others = [Wanted.of(key, kind, reading) for key, kind in OPTIONAL.items()]
-    wanted = [*rains, *(each for each in others if each.column)]
+    wanted = [*rains, *(each for each in others if each.column or each.key in sought)]
     wanted += [
         Wanted.of("flow", "flow", reading)._replace(may_be_stage=not reading.datum)
     ] * with_flow
@@ -50,7 +55,11 @@ def read_gauge(
             **{name: rain.fillna(record["rain"]) for name, rain in gauges.items()}
         )
     if with_flow:
-        record["flow"] = gaps.with_known_rain(table["flow"], weather["rain"], step)
+        flow = table.reindex(columns=["flow"])["flow"]
+        # A forecast needs its readings most where the rain is unknown.
+        record["flow"] = (
+            flow if reading.known_step else gaps.with_known_rain(flow, weather["rain"], step)
+        )
     kept = joins.remembered(reading, found, table.index)
     labels = {s.wanted.key: [s.label] for s in found if not s.wanted.column}
     return Record(record, step, kept.model_copy(update={"names": labels | kept.names}), summary)

@@ -33,7 +33,7 @@ def joined(
 ) -> pd.DataFrame:
     """At `step`, for as long as all the `spanning` kinds of variable have been recorded."""
     series = _on_one_clock(series, step, reading)
-    times = _common_times(series, step, spanning)
+    times = _common_times(series, step, spanning, 1 if reading.known_step else 2)
     table: dict[str, np.ndarray] = {}
     for i, s in enumerate(series):
         name, values = s.wanted.key, _on_grid(s, times, step)
@@ -107,7 +107,7 @@ def period(table: pd.DataFrame, step: pd.Timedelta) -> str:
 
 
 def _common_times(
-    series: list[Series], step: pd.Timedelta, spanning: Collection[str]
+    series: list[Series], step: pd.Timedelta, spanning: Collection[str], fewest: int
 ) -> pd.DatetimeIndex:
     spans = [[_span(s, step) for s in series if s.wanted.kind == kind] for kind in spanning]
     first = max(min(start for start, _ in each) for each in spans if each)
@@ -117,7 +117,7 @@ def _common_times(
         last = min(last, max(s.values.index[-1] for s in series))
     regular = sorted((s for s in series if s.step == step), key=lambda s: s.wanted.kind != "flow")
     origin = steps.origin(regular[0].values.index, step) if regular else first.normalize()
-    if len(times := steps.grid(first, last, origin, step)) < 2:
+    if len(times := steps.grid(first, last, origin, step)) < fewest:
         told = "; ".join(
             f"{s.label} in {s.file} runs from {s.values.index[0]} to {s.values.index[-1]}"
             for s in series

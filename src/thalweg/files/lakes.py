@@ -97,6 +97,24 @@ def read_days(
     return _with_observed(days, within(read_profiles(files), days)) if files else days
 
 
+def read_past(
+    weather: Sources, profiles: Sources | None, reading: Reading, drivers: list[str], since: bool
+) -> xr.Dataset:
+    """For a forecast, which may have no casts. If it goes on `since` a saved state, days before
+    this weather are kept for their casts."""
+    files = [] if profiles is None else open_profiles(profiles, reading)
+    days = read_weather(weather, None, reading, drivers, files)
+    if not files:
+        return days
+    observed, times = read_profiles(files), days.indexes["time"]
+    if since:
+        days = days.reindex(time=pd.date_range(min(times[0], observed["time"].min()), times[-1]))
+    kept = observed[observed["time"].isin(days.indexes["time"])]
+    if left_out := len(observed) - len(kept):
+        announce(f"{left_out} observations on days without weather are left out")
+    return _with_observed(days, kept)
+
+
 def within(observed: pd.DataFrame, days: xr.Dataset) -> pd.DataFrame:
     kept = observed[observed["time"].isin(days.indexes["time"])]
     if kept.empty:
@@ -158,6 +176,8 @@ def read_weather(
         table[name] = DERIVED[name][1](table)
         told.append(f"{name} is derived from {' and '.join(DERIVED[name][0])}.")
     days = _by_day(gaps.filled(table.filter(drivers or DRIVERS), step), step).to_xarray()
+    if days.sizes["time"] < (1 if reading.known_step else 2):
+        raise InputError("the weather needs two whole days or more")
     days.attrs = {
         "reading": joins.remembered(reading, found, table.index).model_dump_json(),
         "summary": "\n".join(told),
@@ -193,19 +213,22 @@ def _by_day(table: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
     days = table.groupby(pd.DatetimeIndex(table.index).tz_localize(None).normalize())
     is_whole = days.size() >= COMPLETE * (DAY // step)  # the first and last may be partial
     means = days.mean()[is_whole]
-    if len(means) < 2:
-        raise InputError("the weather needs two whole days or more")
     totals = means.columns.intersection(["rain", "rain" + SPREAD])
     return means.assign(**{name: means[name] * (DAY / step) for name in totals}).rename_axis("time")
 
 
-def _with_process(days: xr.Dataset, process: Sources, reading: Reading) -> xr.Dataset:
+def read_process(process: Sources, reading: Reading) -> pd.DataFrame:
+    """By time and depth."""
     shared_options = {"time_format", "decimal", "temperature_unit"}
     long = read_profiles(
         open_profiles(process, Reading(**reading.model_dump(include=shared_options)))
     )
     modelled = long.pivot_table(index="time", columns="depth", values="temperature")
-    modelled = modelled.interpolate("index", axis="columns", limit_direction="both")
+    return modelled.interpolate("index", axis="columns", limit_direction="both")
+
+
+def _with_process(days: xr.Dataset, process: Sources, reading: Reading) -> xr.Dataset:
+    modelled = read_process(process, reading)
     shared = days.sel(time=slice(modelled.index[0], modelled.index[-1]))
     times = shared.indexes["time"]
     if times.empty or modelled.shape[1] < 2:

@@ -1,10 +1,11 @@
 """How to read a user's files, the same for every study. Apart from the readers, so that
 parameters check quickly."""
 
+from datetime import timedelta
 from pathlib import PurePath
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from thalweg.core.errors import InputError
 from thalweg.core.settings import Settings
@@ -36,6 +37,7 @@ class Reading(Settings):
     `usual_units` are those of the fit. Unlike `units`, they give way to what a file states.
     Those that the user did not give hold only for columns with the fit's `usual_names`.
     `optional` are the columns of the fit's `where` and `time`, which later files may lack.
+    With a `known_step`, files go on from a record: one row is enough, and the flow may be blank.
     """
 
     names: dict[str, Several] = {}
@@ -51,6 +53,7 @@ class Reading(Settings):
     decimal: Several = []
     accumulated: bool = False
     datum: float = 0
+    known_step: timedelta | None = Field(None, exclude=True)
 
     @model_validator(mode="before")
     @classmethod

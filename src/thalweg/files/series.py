@@ -37,11 +37,12 @@ def gather(files: list[File], wanted: list[Wanted], needed: Collection[str] = ()
     for each in required:
         if not any(column.wanted == each for found in columns for column in found):
             refuse_absent(files, each)
+    may_be_blank = files[0].reading.known_step is not None
     series = [s for file, found in zip(files, columns, strict=True) for s in _read(file, found)]
     for column in (column for found in columns for column in found):
         if not any(s.wanted == column.wanted for s in series):
             message = f"{column.table.name}, column {column.label!r}, has no readings"
-            if column.wanted in required:
+            if column.wanted in required and not (column.wanted.kind == "flow" and may_be_blank):
                 raise InputError(message)
             announce(f"{message}, and is not used")
     for kind in ("flow", "upstream"):
@@ -72,7 +73,7 @@ def _read(file: File, columns: list[Column]) -> list[Series]:
 
 def _series(file: File, column: Column, values: pd.Series, times: pd.Series) -> Series:
     kind, name = column.wanted.kind, column.table.name
-    if (step := steps.usual_step(times)) is None:
+    if pd.isna(step := pd.Timedelta(steps.usual_step(times) or file.reading.known_step)):
         raise InputError(f"{name} has one time only, so no time step")
     if kind == "flow":
         values = values - file.reading.datum

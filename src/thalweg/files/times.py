@@ -91,6 +91,15 @@ def until_row(times: pd.Index, until: str | date | None) -> int:
         raise InputError(f"until must be a date such as 2020-12-31, not {until!r}") from None
 
 
+def from_row(times: pd.Index, start: str) -> int:
+    """The number of rows before `start`."""
+    try:
+        pd.to_datetime(start, format="ISO8601")
+        return int(times.slice_locs(start=start)[0])
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"--from must be a date such as 2020-01-01, not {start!r}") from None
+
+
 def _columns(table: Table, named: str | None) -> dict[str, str]:
     """By their part in a time: a `stamp`, perhaps with a `clock`, or some of the `PARTS`."""
     examples = table.cells.head(5).astype(str)
@@ -263,4 +272,4 @@ def _are_days(times: pd.Series) -> bool:
         local = some.dt.tz_localize(None)
         return (local - local.dt.normalize()).nunique() == 1
 
-    return same_clock(times.head(SAMPLED)) and same_clock(times)
+    return len(times) > 1 and same_clock(times.head(SAMPLED)) and same_clock(times)

@@ -20,13 +20,14 @@ from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
 from thalweg.files.table import announce
 from thalweg.files.times import until_row
-from thalweg.lake import fitted, validation
+from thalweg.lake import fitted, forecasting, validation
 from thalweg.lake.casts import Casts, regrid, split
 from thalweg.lake.default.model import Profiler
 from thalweg.lake.samples import SAMPLES, with_intervals
 from thalweg.lake.settings import Fit, ModelName
 from thalweg.lake.summary import Summary, summarised
 from thalweg.physics.column import stabilise
+from thalweg.uq.issuing import Forecast
 from thalweg.uq.prediction import check_sample_count, predict, simulate
 
 if TYPE_CHECKING:
@@ -71,9 +72,7 @@ class Model:
         of stratification by year; and `ice_on` and `ice_off` by winter. The `options` are those
         for reading files."""
         contents, grid = self.contents, self.profiler.depths
-        if (process is not None) != contents.needs_process:
-            how = "with" if contents.needs_process else "without"
-            raise InputError(f"this model was fitted {how} a process model; see --process")
+        contents.check_process(process)
         wanted = grid if depths is None else np.unique(np.asarray(depths, float))
         if not len(wanted) or not 0 <= wanted[0] <= wanted[-1] <= grid[-1]:
             raise InputError(
@@ -97,6 +96,39 @@ class Model:
             derived = derived.assign(result.drop_dims("depth"))
             result = with_intervals(central, drawn, result["time"], wanted, count)
         return result.drop_vars("ice", errors="ignore").assign(derived).isel(sample=slice(samples))
+
+    def forecast(
+        self,
+        profiles: Sources | None,
+        weather: Sources,
+        ahead: Sources | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """`temperature`, `lower` and `upper` after the `weather`. Takes `issue`'s options."""
+        return self.issue(profiles, weather, ahead, **options).table
+
+    def issue(
+        self,
+        profiles: Sources | None,
+        weather: Sources,
+        ahead: Sources | None = None,
+        **options: Any,
+    ) -> Forecast:
+        """A forecast with its samples, chances and plot. The `options` are `process`, `steps`,
+        `above`, `state`, `samples` and `seed`, and those for reading files."""
+        return forecasting.issue(self.contents, self.profiler, profiles, weather, ahead, options)
+
+    def hindcast(
+        self,
+        profiles: Sources,
+        weather: Sources,
+        start: str | date,
+        leads: Sequence[int],
+        **options: Any,
+    ) -> pd.DataFrame:
+        """By time, lead and depth, the forecasts from `start` on, in the observed weather."""
+        given = profiles, weather, str(start), list(leads), options
+        return forecasting.hindcast(self.contents, self.profiler, *given)
 
     def plot(
         self,

@@ -13,6 +13,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.errors import InputError
+from thalweg.core.model import SPREAD
 
 ALIKE = 5  # days within which casts share much of their error
 MAX_FOLDS = 5
@@ -20,6 +21,7 @@ MIN_YEARS = 3
 MIN_DATES = 6
 FIXED_DEPTHS = range(5, 61)  # so many observed depths can be a grid
 EVEN_DEPTHS = 41
+SLOTTED = ("cast_depth", "cast_temperature")  # casts by `time` and `slot`, as forecasts take them
 DATE_STREAM = 0  # keeps these random numbers apart from the others of one seed
 
 
@@ -36,6 +38,12 @@ class Casts:
         """The observations on the lake's days."""
         day = lake.indexes["time"].get_indexer(lake["observed_time"].values)
         return cls(day, lake["observed_depth"].values, lake["observed"].values)[day >= 0]
+
+    @classmethod
+    def from_slots(cls, past: xr.Dataset) -> Self:
+        depth, temperature = (past[name].values for name in SLOTTED)
+        day, slot = np.nonzero(np.isfinite(temperature))
+        return cls(day, depth[day, slot], temperature[day, slot])
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.day[rows], self.depth[rows], self.temperature[rows])
@@ -92,6 +100,19 @@ class Casts:
         if len(full) < MIN_YEARS:
             return (np.arange(len(days)) * (MAX_FOLDS - 1) // len(days))[index]
         return np.abs(year[self.day, None] - full).argmin(axis=1) % MAX_FOLDS
+
+
+def with_slots(lake: xr.Dataset, drivers: list[str]) -> xr.Dataset:
+    """Its `drivers`, of which one may be the `process`, and its casts, all by `time`."""
+    casts = Casts.of(lake) if "observed" in lake else Casts(np.empty(0, int), *np.empty((2, 0)))
+    slot = np.arange(len(casts.day)) - np.searchsorted(casts.day, casts.day)
+    slots = np.full((2, lake.sizes["time"], slot.max(initial=0) + 1), np.nan)
+    slots[:, casts.day, slot] = casts.depth, casts.temperature
+    past = lake[[name for name in lake if str(name).removesuffix(SPREAD) in drivers]]
+    past = past.assign(
+        {name: (("time", "slot"), v) for name, v in zip(SLOTTED, slots, strict=True)}
+    )
+    return past.assign_coords(slot=range(slots.shape[-1]))
 
 
 def split(lake: xr.Dataset, end: int) -> tuple[xr.Dataset, Casts]:

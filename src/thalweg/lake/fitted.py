@@ -43,6 +43,11 @@ class Contents(Settings):
     scores: dict[str, float] = {}
     bathymetry: list[tuple[float, float]] = []  # depth in m and area in m²
 
+    def check_process(self, process: object) -> None:
+        if (process is not None) != self.needs_process:
+            how = "with" if self.needs_process else "without"
+            raise InputError(f"this model was fitted {how} a process model; see --process")
+
     @field_validator("columns")
     @classmethod
     def _migrated(cls, reading: Reading, info: ValidationInfo) -> Reading:

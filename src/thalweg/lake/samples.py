@@ -14,8 +14,12 @@ def start_errors(run: xr.Dataset, count: int, seed: int) -> np.ndarray:
     departures from the first, so it has their variance and fades as they do."""
     members = run["temperature"].values
     departures = members[1:] - members[0]
-    mix = np.random.default_rng([seed, START_STREAM]).standard_normal((count, len(departures)))
-    return np.tensordot(mix / max(len(departures), 1) ** 0.5, departures, 1)
+    return np.tensordot(start_mix(count, len(departures), seed), departures, 1)
+
+
+def start_mix(count: int, others: int, seed: int) -> np.ndarray:
+    rng = np.random.default_rng([seed, START_STREAM])
+    return rng.standard_normal((count, others)) / max(others, 1) ** 0.5
 
 
 def with_intervals(

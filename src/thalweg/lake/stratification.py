@@ -53,14 +53,18 @@ def thermocline_table(central: np.ndarray, samples: np.ndarray, depths: np.ndarr
     return pd.DataFrame(found.T, columns=["depth", "lower", "upper"])
 
 
+def is_stratified(temperature: np.ndarray) -> np.ndarray:
+    """With a warm surface."""
+    top, bottom = temperature[..., 0], temperature[..., -1]
+    return (density_anomaly(bottom) - density_anomaly(top) > STRATIFIED) & (top > bottom)
+
+
 def seasons(
     central: np.ndarray, samples: np.ndarray, days: pd.DatetimeIndex, year: np.ndarray
 ) -> pd.DataFrame:
     """By `year` (of each day): the `start` and `end` of its longest warm stratification."""
     ends = np.concatenate([central[None, :, [0, -1]], samples[..., [0, -1]]])
-    density = density_anomaly(ends)
-    stratified = (density[..., 1] - density[..., 0] > STRATIFIED) & (ends[..., 0] > ends[..., 1])
-    return spells(stratified, days, year, ("start", "end"))
+    return spells(is_stratified(ends), days, year, ("start", "end"))
 
 
 def derived(result: xr.Dataset, coldest_day: int) -> xr.Dataset:

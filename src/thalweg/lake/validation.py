@@ -25,7 +25,7 @@ def after(
     columns = {"time": lake["time"].values[later.day], "depth": later.depth}
     columns |= {"observed": later.temperature, "temperature": pick(result["temperature"].values)}
     table = pd.DataFrame(columns | {"lower": lower, "upper": upper})
-    return table.assign(normals=_normals(training, table))
+    return table.assign(normals=normal_at(training, table))
 
 
 def with_normals(held_out: pd.DataFrame, training: xr.Dataset, coldest_day: int) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def with_normals(held_out: pd.DataFrame, training: xr.Dataset, coldest_day: int)
         )
         if len(np.unique(others["observed_time"])) < MIN_DATES:
             return held_out
-        usual[rows] = _normals(others, held_out[rows])
+        usual[rows] = normal_at(others, held_out[rows])
     return held_out.assign(normals=usual)
 
 
@@ -70,7 +70,7 @@ def in_words(tables: dict[str, pd.DataFrame]) -> str:
     return "\n".join([*told, legend])
 
 
-def _normals(training: xr.Dataset, table: pd.DataFrame) -> np.ndarray:
-    (usual,) = normals.fit(training, [], Fit(model="normals"))
+def normal_at(training: xr.Dataset, table: pd.DataFrame) -> np.ndarray:
+    (found,) = normals.fit(training, [], Fit(model="normals"))
     day = table["time"].dt.day_of_year.to_numpy() - 1
-    return Casts(day, *table[["depth", "observed"]].to_numpy().T).picker(usual.depths)(usual.mean)
+    return Casts(day, *table[["depth", "observed"]].to_numpy().T).picker(found.depths)(found.mean)

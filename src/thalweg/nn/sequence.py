@@ -57,6 +57,23 @@ class LSTM(nn.LSTM):
             outputs, (hidden, cell) = super().forward(x, state)
         return outputs.float(), (hidden.float(), cell.float())
 
+    def every_state(self, x: Tensor) -> Cells:
+        """After each step of one series (step, input). torch keeps only the last cell state, but
+        the others follow from the outputs."""
+        hidden = self(x[:, None])[0][:, 0]
+        before = torch.cat([0 * hidden[:1], hidden[:-1]])
+        on_input, on_hidden, *biases = self.parameters()
+        gates = x @ on_input.T + before @ on_hidden.T + sum(biases)
+        opening, forgetting, new, _ = gates.chunk(4, dim=-1)
+        kept, cell = forgetting.sigmoid(), opening.sigmoid() * new.tanh()
+        for doubling in range(len(x).bit_length()):  # a scan: each pass looks twice as far back
+            back = 2**doubling
+            cell[back:], kept[back:] = (
+                cell[back:] + kept[back:] * cell[:-back],
+                kept[back:] * kept[:-back],
+            )
+        return hidden, cell
+
 
 def _half_precision(x: Tensor) -> AbstractContextManager:
     """The LSTM is nearly all of the work. A CPU that has bfloat16 trains over twice as fast in

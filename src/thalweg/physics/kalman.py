@@ -7,6 +7,8 @@ import numpy as np
 
 from thalweg.physics.compiled import compiled
 
+WARY = 4.0  # standard deviations
+
 
 class Process(NamedTuple):
     """Elements that have a covariance share their `memory`."""
@@ -30,38 +32,83 @@ def innovations(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For `values` (observation, series): what the earlier ones did not foretell, its variance,
     and the gain by which it moved the state."""
-    usual, size = process.covariance, len(process.memory)
-    mean, covariance = np.zeros((values.shape[1], size)), usual.copy()
+    size = len(process.memory)
+    mean, covariance = np.zeros((values.shape[1], size)), process.covariance.copy()
     news, variances = np.empty(values.shape), np.empty(len(values))
     gains = np.zeros((len(values), size))
     for n in range(len(values)):
         if observing.gap[n] > 0:
-            kept = np.exp(-observing.gap[n] / process.memory)
-            mean *= kept
-            for i in range(size):
-                for j in range(size):
-                    covariance[i, j] += (1 - kept[i] * kept[j]) * (usual[i, j] - covariance[i, j])
-        row, gain, variance = observing.design[n], gains[n], observing.variance[n]
-        for i in range(size):
-            if row[i] != 0:
-                for j in range(size):
-                    gain[j] += row[i] * covariance[i, j]
-        for i in range(size):
-            variance += row[i] * gain[i]
-        for i in range(size):
-            scaled = gain[i] / variance
-            for j in range(size):
-                covariance[i, j] -= scaled * gain[j]
-        gain /= variance
-        variances[n] = variance
-        for series in range(values.shape[1]):
-            new = values[n, series]
-            for i in range(size):
-                new -= row[i] * mean[series, i]
-            for i in range(size):
-                mean[series, i] += new * gain[i]
-            news[n, series] = new
+            age(process, mean, covariance, observing.gap[n])
+        row = observing.design[n]
+        variances[n] = observing.variance[n] + _foretold(
+            row, values[n], mean, covariance, news[n], gains[n]
+        )
+        _absorb(news[n], variances[n], gains[n], mean, covariance)
     return news, variances, gains
+
+
+@compiled
+def age(process: Process, mean: np.ndarray, covariance: np.ndarray, gap: float) -> None:
+    """In place. The `mean` is by series and element."""
+    kept, usual = np.exp(-gap / process.memory), process.covariance
+    mean *= kept
+    for i in range(len(kept)):
+        for j in range(len(kept)):
+            covariance[i, j] += (1 - kept[i] * kept[j]) * (usual[i, j] - covariance[i, j])
+
+
+@compiled
+def absorb_warily(
+    observing: Observing, values: np.ndarray, mean: np.ndarray, covariance: np.ndarray
+) -> float:
+    """One time's `values` of one series, in place. One that is far from what was foretold may be
+    a fault, so the further, the less it counts. Gives their mean squared normal score."""
+    news, squares = np.empty(1), 0.0
+    for n in range(len(values)):
+        gain = np.zeros(len(covariance))
+        row, value = observing.design[n], values[n : n + 1]
+        variance = observing.variance[n] + _foretold(row, value, mean, covariance, news, gain)
+        square = news[0] ** 2 / variance
+        _absorb(news, variance * max(square / WARY**2, 1.0), gain, mean, covariance)
+        squares += min(square, WARY**2)
+    return squares / len(values)
+
+
+@compiled
+def _foretold(
+    row: np.ndarray,
+    values: np.ndarray,
+    mean: np.ndarray,
+    covariance: np.ndarray,
+    news: np.ndarray,
+    gain: np.ndarray,
+) -> float:
+    """The variance of what the state foretells. Fills in the `news`, and adds the covariance
+    with the state to `gain`."""
+    variance, news[:] = 0.0, values
+    for i in range(len(row)):
+        if row[i] != 0:
+            for j in range(len(row)):
+                gain[j] += row[i] * covariance[i, j]
+            for series in range(len(news)):
+                news[series] -= row[i] * mean[series, i]
+    for i in range(len(row)):
+        variance += row[i] * gain[i]
+    return variance
+
+
+@compiled
+def _absorb(
+    news: np.ndarray, variance: float, gain: np.ndarray, mean: np.ndarray, covariance: np.ndarray
+) -> None:
+    for i in range(len(gain)):
+        scaled = gain[i] / variance
+        for j in range(len(gain)):
+            covariance[i, j] -= scaled * gain[j]
+    gain /= variance
+    for series in range(len(news)):
+        for i in range(len(gain)):
+            mean[series, i] += news[series] * gain[i]
 
 
 @compiled

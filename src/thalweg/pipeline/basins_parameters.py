@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from thalweg.basins.settings import Benchmark, Training
 from thalweg.core.settings import Settings
-from thalweg.pipeline.fields import Day, Distinct, OwnFiles, Seed, check_periods
+from thalweg.pipeline.fields import Day, Distinct, Leads, OwnFiles, Seed, check_periods
 
 
 class CamelsBasins(Settings):
@@ -43,6 +43,10 @@ class BasinsStudy(Training):
     benchmark: Benchmark = Benchmark()
     benchmark_members: int = Field(6, ge=1)
     jobs: int = Field(4, ge=1)
+    leads: Leads = [1, 3, 7]
+
+    def hindcasts(self) -> list[str]:
+        return ["flow"] * bool(self.leads)
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

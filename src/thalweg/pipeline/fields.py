@@ -28,6 +28,7 @@ Day = Annotated[date, BeforeValidator(_quoted)]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]  # becomes a file name
 Percent = Annotated[int, Field(ge=1, le=100)]
+Leads = list[Annotated[int, Field(ge=1)]]  # of hindcasts, in steps; none leaves them out
 Seed = Annotated[int, Field(ge=0)]
 
 

@@ -9,7 +9,7 @@ from thalweg.core.registry import DEFAULT
 from thalweg.core.settings import Settings
 from thalweg.datasets.sources import ICE_DATES
 from thalweg.lake.settings import BASELINE, MODELS, NETWORKS, Embedding, ModelName, Training
-from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Percent, Seed
+from thalweg.pipeline.fields import Day, Distinct, Files, Leads, Name, OwnFiles, Percent, Seed
 from thalweg.report.names import label
 
 # The weight of each network's own term in the loss.
@@ -30,6 +30,7 @@ class Lake(Settings):
     headline_fraction: Percent | None = None
     training: Training = Training()
     checks: list[Check] = []
+    leads: Leads = [1, 7, 14]
 
     @model_validator(mode="after")
     def _example_is_a_test_date(self) -> Self:
@@ -101,6 +102,9 @@ class LakeStudy(Settings):
     def paper_lakes(self) -> list[str]:
         """Those in the paper's figures: all that have the study's models, or else all."""
         return [name for name, lake in self.lakes.items() if not lake.models] or list(self.lakes)
+
+    def hindcasts(self) -> list[str]:
+        return [name for name in self.lakes_with(DEFAULT) if self.lakes[name].leads]
 
     def checked(self) -> list[tuple[str, str]]:
         return [

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from thalweg.core import registry
 from thalweg.core.settings import Settings
-from thalweg.pipeline.fields import Day, Distinct, Files, Name, OwnFiles, Seed, check_periods
+from thalweg.pipeline.fields import Day, Distinct, Files, Leads, Name, OwnFiles, Seed, check_periods
+from thalweg.report.names import PAST_YEARS
 from thalweg.runoff.paper.settings import ModpodsOptions
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Gauges(Settings):
     models: Distinct[RunoffModel] = ["thalweg", "modpods", "modpods_tpe"]
     diurnal: bool = False
     jobs: int = Field(1, ge=1)
+    leads: Leads = [1, 3, 7]
+    past_years_every: int | None = Field(None, ge=1)
 
 
 class SplitGauges(Gauges):
@@ -75,6 +78,14 @@ class RunoffStudy(Settings):
     samples: int = Field(100, ge=2)
     seed: Seed = 0
     modpods: ModpodsOptions = ModpodsOptions()
+
+    def hindcasts(self) -> list[str]:
+        return [
+            name + ending
+            for name, entry in self.data.items()
+            for ending in ["", *[PAST_YEARS] * bool(entry.past_years_every)]
+            if entry.leads and registry.DEFAULT in entry.models
+        ]
 
     def options(self, data: str, model: RunoffModel) -> dict:
         """Only those that the model uses, so that no other reruns it."""

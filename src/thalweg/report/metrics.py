@@ -1,7 +1,7 @@
 """Numbers as they go into metrics files."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 DIGITS = 6
@@ -12,6 +12,12 @@ def plain(metrics: Mapping[Any, Any]) -> dict[str, Any]:
     return {
         str(key): plain(value) if isinstance(value, Mapping) else _number(float(value))
         for key, value in metrics.items()
+    }
+
+
+def of_hindcasts(hindcasts: Sequence[Any], names: Sequence[str]) -> dict[str, Any]:
+    return {
+        f"{name}_forecast": found for name, found in zip(names, hindcasts, strict=True) if found
     }
 
 

@@ -2,9 +2,14 @@
 
 from thalweg.core.registry import MODELS
 
+PAST_YEARS = "_past_years"  # ends the name of a hindcast without any weather forecast
 LABELS = {
     **{model.name: model.label for model in MODELS},
     "glm": "GLM",
+    "climatology": "Climatology",
+    "persistence": "Persistence",
+    "no_updating": "No updating",
+    "flow": "All basins",
     "equation": "Its own equation",
     "linear": "Linear interpolation",
     "mendota": "Lake Mendota",

@@ -8,6 +8,9 @@ from thalweg.core.registry import GREY, MODELS, RED, YELLOW
 
 COLOURS = {model.name: model.colour for model in MODELS} | {
     "glm": GREY,
+    "climatology": GREY,
+    "persistence": RED,
+    "no_updating": YELLOW,
     "observed": RED,
     "none": YELLOW,
 }

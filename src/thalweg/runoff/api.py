@@ -1,6 +1,7 @@
 """Runoff equations for users' own gauges."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -17,13 +18,14 @@ from thalweg.files.columns import Sources
 from thalweg.files.gauges import read_gauge
 from thalweg.files.options import Reading
 from thalweg.files.times import until_row, zone_of
+from thalweg.runoff import forecasting, response
 from thalweg.runoff import model as whole
-from thalweg.runoff import response
 from thalweg.runoff.equation import STARTS, BaseEquation, Wetness
 from thalweg.runoff.inputs import inputs_of
 from thalweg.runoff.model import Contents
 from thalweg.runoff.record import clock, flow_to_fit, validation_start
 from thalweg.runoff.storms import storms
+from thalweg.uq.issuing import Forecast
 from thalweg.uq.prediction import check_sample_count
 
 if TYPE_CHECKING:
@@ -105,6 +107,21 @@ class Model:
         times = pd.DatetimeIndex(record.index)
         return flows.assign_coords(time=times.tz_convert(None)) if times.tz else flows
 
+    def forecast(self, past: Sources, ahead: Sources | None = None, **options: Any) -> pd.DataFrame:
+        """`flow`, `lower` and `upper` after the `past`. Takes `issue`'s options."""
+        return self.issue(past, ahead, **options).table
+
+    def issue(self, past: Sources, ahead: Sources | None = None, **options: Any) -> Forecast:
+        """A forecast with its samples and its plot. The `options` are `steps`, `above`, `state`,
+        `samples` and `seed`, and those for reading files."""
+        return forecasting.issue(self, past, ahead, options)
+
+    def hindcast(
+        self, record: Sources, start: str | date, leads: Sequence[int], **options: Any
+    ) -> pd.DataFrame:
+        """By time and lead, the forecasts from `start` on, in the record's own weather."""
+        return forecasting.hindcast(self, record, str(start), list(leads), options)
+
     def storms(
         self, table: Sources, *, start: Wetness | None = None, **options: Any
     ) -> pd.DataFrame:
@@ -177,11 +194,20 @@ class Model:
         return lines
 
     def _read(self, table: Sources, options: dict, with_flow: bool = False) -> pd.DataFrame:
-        """On the clock of the fit."""
+        return self.read(table, self.contents.columns.then(**options), with_flow)
+
+    def read(
+        self,
+        table: Sources,
+        reading: Reading,
+        with_flow: bool = False,
+        is_ahead: bool = False,
+    ) -> pd.DataFrame:
+        """A record at the step and on the clock of the fit."""
         fitted, usual = self.contents.fitted, self.contents.columns
-        reading = usual.then(**options)
-        record = read_gauge(table, reading, fitted.equation.step, with_flow).table
-        check_alike(record, fitted.climate)
+        sought = list(fitted.climate) * is_ahead
+        record = read_gauge(table, reading, fitted.equation.step, with_flow, sought).table
+        check_alike(record, fitted.climate, is_ahead)
         if pd.DatetimeIndex(record.index).tz is None:
             return record
         if self.is_sewer and not reading.timezone:

@@ -26,14 +26,17 @@ from thalweg.runoff.upstream import Upstream
 from thalweg.runoff.weighing import fit_together
 from thalweg.uq.flow import score_flow
 from thalweg.uq.flow_classes import fit_errors, settled
+from thalweg.uq.flow_forecast import FlowForecaster
 from thalweg.uq.prediction import MEMBERS, simulate, stretches
 from thalweg.uq.residuals import Errors, start_error
 from thalweg.uq.scores import mse, nse
+from thalweg.uq.updating import Updating
 
 STUDY = "runoff"
 MIN_FLOWS = 200
 WORST_NSE = -0.02  # on the training data: that of the mean, but for the weights of the fit
 SEARCHED_STEPS = 50_000  # a longer record is searched at a longer step, and refitted at its own
+UPDATED_STEPS = 200_000  # the last so many teach the updating
 MIN_NSE_GAIN = 1e-4  # on validation data, for a more complex candidate to be chosen
 SCORES = ("nse", "kge", "nse_log", "volume_bias", "peak_bias", "coverage")
 STORES = ("snow", "soil")
@@ -43,11 +46,13 @@ Scores = dict[str, float | None]
 
 class Fitted(Settings):
     """The equation and its errors are those of the flow above `datum`. The `validation` scores
-    are those of the last third, before the equation was fitted to it too."""
+    are those of the last third, before the equation was fitted to it too. Format 1 has no
+    `updating`."""
 
     method: str
     equation: SerializeAsAny[BaseEquation]
     errors: Errors
+    updating: Updating | None = None
     datum: float = 0
     validation: Scores = {}
     climate: dict[str, Climate] = {}
@@ -92,6 +97,14 @@ class Fitted(Settings):
         stores = {n: run[n].isel(member=0, missing_dims="ignore") for n in STORES if n in run}
         shares = {name: ("time", part.values) for name, part in self._parts(record, start).items()}
         return flows.assign(shares | stores)
+
+    @property
+    def forecaster(self) -> FlowForecaster:
+        """Of the flow above the datum."""
+        step = self.equation.step
+        return FlowForecaster(
+            self, step, self.errors, self.updating or Updating.usual(self.errors, step)
+        )
 
     def response(self) -> pd.Series:
         """The flow that a storm adds, by days since it fell."""
@@ -179,6 +192,9 @@ def fit(record: pd.DataFrame, method: str, options: dict[str, Any]) -> Fitted:
         method=method,
         equation=equation,
         errors=errors,
+        updating=Updating.fit(
+            simulated[-UPDATED_STEPS:], kept[-UPDATED_STEPS:], errors, equation.step
+        ),
         datum=datum,
         climate={name: Climate.of(record[name]) for name in WEATHER if name in record},
     )

@@ -35,6 +35,11 @@ def weather_of(record: pd.DataFrame) -> xr.Dataset:
     return xr.Dataset(variables, {"time": record.index.rename("time")})
 
 
+def past_of(record: pd.DataFrame, datum: float) -> xr.Dataset:
+    """The weather, and the flow above the `datum`."""
+    return weather_of(record).assign(flow=("time", record["flow"].to_numpy() - datum))
+
+
 def record_of(weather: xr.Dataset) -> pd.DataFrame:
     columns = {name: weather[name].values for name in weather_names(weather)}
     return pd.DataFrame(columns, weather.indexes["time"], copy=False)

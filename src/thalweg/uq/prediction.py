@@ -20,12 +20,22 @@ def predict(model: Model, weather: xr.Dataset, samples: int = 0, seed: int = 0) 
 def simulate(model: Model, weather: xr.Dataset, first: State | None = None) -> xr.Dataset:
     """A record has no history, so it starts from the usual state of its first date, unless the
     `first` is given. So does what follows a long gap."""
-    runs = []
-    for rows in stretches(weather):
-        usual = model.start(weather.indexes["time"][rows.start], MEMBERS)
-        state = usual if rows.start or first is None else first
-        runs.append(_from_state(model, state, weather.isel(time=rows)))
-    return _joined(runs, "time")
+    return advanced(model, weather, first, slice(None))[1]
+
+
+def advanced(
+    model: Model, weather: xr.Dataset, state: State | None, rows: slice
+) -> tuple[State, xr.Dataset]:
+    """Over these `rows` of a record, from the `state` before them."""
+    (first, end, _), runs = rows.indices(weather.sizes["time"]), []
+    for stretch in stretches(weather):
+        if (part := slice(max(stretch.start, first), min(stretch.stop, end))).start < part.stop:
+            if state is None or part.start == stretch.start > 0:
+                state = model.start(weather.indexes["time"][part.start], MEMBERS)
+            state, run = _from_state(model, state, weather.isel(time=part))
+            runs.append(run)
+    assert state is not None
+    return state, _joined(runs, "time")
 
 
 def stretches(weather: xr.Dataset) -> list[slice]:
@@ -44,11 +54,11 @@ def _filled(weather: xr.Dataset) -> list[str]:
     return [str(name).removesuffix(SPREAD) for name in weather if str(name).endswith(SPREAD)]
 
 
-def _from_state(model: Model, state: State, weather: xr.Dataset) -> xr.Dataset:
+def _from_state(model: Model, state: State, weather: xr.Dataset) -> tuple[State, xr.Dataset]:
     """In a gap, the low member gets low weather and the high member high."""
     if not (filled := _filled(weather)):
-        return model.advance(state, weather)[1]
-    runs = []
+        return model.advance(state, weather)
+    results = []
     for member, score in enumerate(member_scores(MEMBERS)):
         moved = {name: weather[name] + score * weather[name + SPREAD] for name in filled}
         moved |= {name: moved[name].clip(0) for name in ("rain", "shortwave") if name in moved}
@@ -56,8 +66,11 @@ def _from_state(model: Model, state: State, weather: xr.Dataset) -> xr.Dataset:
             gauges = [name for name in map(str, weather) if re.fullmatch(r"rain_\d+", name)]
             moved |= {name: weather[name] + moved["rain"] - weather["rain"] for name in gauges}
         own = state.isel(member=[member], missing_dims="ignore")
-        runs.append(model.advance(own, weather.assign(moved))[1])
-    return _joined(runs, "member")
+        results.append(model.advance(own, weather.assign(moved)))
+    states, runs = map(list, zip(*results, strict=True))
+    return _joined(states if "member" in state.dims else states[:1], "member"), _joined(
+        runs, "member"
+    )
 
 
 def _joined(runs: list[xr.Dataset], dimension: str) -> xr.Dataset:

@@ -93,22 +93,29 @@ class Errors(Settings):
 
     def interval(self, flow: np.ndarray, extra: np.ndarray) -> np.ndarray:
         """The bounds of the central 95% of endlessly many samples. `extra` is a further error."""
-        lower, upper = self._perturb(flow, extra, np.outer([-BOUND, BOUND], np.ones(len(flow))))
+        lower, upper = self.perturbed(flow, extra, np.outer([-BOUND, BOUND], np.ones(len(flow))))
         return np.array([np.minimum(lower, flow), upper])  # modpods's flow may be negative
 
     def sample(
         self, flow: np.ndarray, extra: np.ndarray, count: int, rng: np.random.Generator
     ) -> np.ndarray:
         """(sample, time): hydrographs that could be observed."""
+        return self.perturbed(flow, extra, self.scores(count, len(flow), rng))
+
+    def scores(
+        self, count: int, steps: int, rng: np.random.Generator, age: float = np.inf
+    ) -> np.ndarray:
+        """Normal scores (sample, time) of what a reading `age` steps before them did not tell."""
         from scipy.signal import lfilter  # slow to import
 
-        shocks = rng.standard_normal((count, len(flow)))
-        shocks[:, 1:] *= (1 - self.memory**2) ** 0.5
+        untold = 1 - self.memory ** (2 * (age + 1 + np.arange(steps)))
+        shocks = rng.standard_normal((count, steps))
+        shocks *= np.sqrt(np.r_[untold[0], np.full(steps - 1, 1 - self.memory**2)])
         scores = self.persistent_share**0.5 * lfilter([1], [1, -self.memory], shocks)
         scores += (1 - self.persistent_share) ** 0.5 * rng.standard_normal(scores.shape)
-        return self._perturb(flow, extra, scores)
+        return scores / np.sqrt(1 - self.persistent_share * (1 - untold))
 
-    def _perturb(self, flow: np.ndarray, extra: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def perturbed(self, flow: np.ndarray, extra: np.ndarray, scores: np.ndarray) -> np.ndarray:
         z = np.zeros(scores.shape)
         for weight, row in zip(self.classes(flow, self.flows), self.quantiles, strict=True):
             near = weight > 0

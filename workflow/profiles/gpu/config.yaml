@@ -19,6 +19,8 @@ set-resources:
   basins_train_inference: *gpu
   basins_sample_inference: *gpu
   basins_score_products: *gpu
+  basins_hindcast: *gpu
+  basins_forecast: *gpu
   basins_train_small: *gpu
   basins_sample_small: *gpu
   basins_train_default: *gpu

@@ -1,5 +1,6 @@
 """The basins study's metrics file and tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -7,7 +8,7 @@ import xarray as xr
 
 from thalweg.basins.study import claims
 from thalweg.report import overview
-from thalweg.report.metrics import plain
+from thalweg.report.metrics import of_hindcasts, plain
 from thalweg.report.names import as_text, label
 
 ATTRIBUTE_COLUMNS = {
@@ -64,6 +65,8 @@ def tables(
     others: list[xr.Dataset],
     names: list[str],
     source: str,
+    hindcasts: Sequence[dict[str, Any]] = (),
+    hindcast: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Published figures stand only beside the basins that they are about."""
     data = {"attributes": unseen, "attributes_west": west, "flow_unseen": flow_unseen}
@@ -98,7 +101,7 @@ def tables(
         "calibration": overview.curves(
             {heading: data[name]["inside"] for name, (heading, *_) in shown.items()}
         ),
-        "metrics": plain(metrics),
+        "metrics": plain(metrics) | of_hindcasts(hindcasts, hindcast),
     }
 
 

@@ -9,7 +9,7 @@ import xarray as xr
 from thalweg.lake.settings import BASELINE
 from thalweg.lake.study import claims
 from thalweg.report import overview
-from thalweg.report.metrics import plain
+from thalweg.report.metrics import of_hindcasts, plain
 from thalweg.report.names import label
 
 # Tables 1 and 2 of Daw et al. (2020), by source: mean ± standard deviation over ten runs.
@@ -61,6 +61,8 @@ def tables(
     lakes: list[xr.Dataset],
     checks: Sequence[dict[str, Any]] = (),
     checked: Sequence[tuple[str, str]] = (),
+    hindcasts: Sequence[dict[str, Any]] = (),
+    hindcast: Sequence[str] = (),
 ) -> dict[str, Any]:
     """`checks` has the scores of each (lake, check) in `checked`."""
     further = dict(zip(checked, checks, strict=True))
@@ -78,7 +80,7 @@ def tables(
         "overview": overview.table(map(_overview, lakes)),
         "calibration": overview.curves({lake.attrs["title"]: lake["inside"] for lake in lakes}),
         "runs": runs.dropna(how="all").round(5).reset_index(),
-        "metrics": plain(metrics),
+        "metrics": plain(metrics) | of_hindcasts(hindcasts, hindcast),
         "breakdown": pd.DataFrame(row for lake in lakes for row in _breakdown_rows(lake)),
         "checks": _checks(further, {lake.attrs["lake"]: lake.attrs["title"] for lake in lakes}),
     }

@@ -62,7 +62,7 @@ def sample(
     for name, gauge in unpacked.items():
         testable = False
         try:
-            record, first = _test_record(gauge, period or gauge.about.test)
+            record, first = tested(gauge, period or gauge.about.test)
             testable, file = True, files[file_name(name)]
             if file.suffix == ".txt":
                 raise InputError(file.read_text(encoding="utf-8").strip())
@@ -97,7 +97,7 @@ def _inputs(record: pd.DataFrame) -> pd.DataFrame:
     return record[[*weather_names(record), "flow"]]
 
 
-def _test_record(gauge: Gauge, period: Period | None) -> tuple[pd.DataFrame, pd.Timestamp]:
+def tested(gauge: Gauge, period: Period | None) -> tuple[pd.DataFrame, pd.Timestamp]:
     """With its spin-up, and the time at which the test starts."""
     test = within(gauge, period)
     first, last = test.index[[0, -1]]

@@ -1,14 +1,14 @@
 """The runoff study's metrics file and tables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
 from thalweg.report import overview
-from thalweg.report.metrics import plain
+from thalweg.report.metrics import of_hindcasts, plain
 from thalweg.report.names import as_text, label
 
 # Median test NSE on CAMELS-US.
@@ -42,7 +42,11 @@ RECOVERY = {
 Scores = dict[tuple[str, str], pd.DataFrame]  # of each gauge, by data set and model
 
 
-def tables(data_sets: list[xr.Dataset]) -> dict[str, Any]:
+def tables(
+    data_sets: list[xr.Dataset],
+    hindcasts: Sequence[dict[str, Any]] = (),
+    hindcast: Sequence[str] = (),
+) -> dict[str, Any]:
     scores = {
         (data.attrs["data"], str(model.item())): pd.DataFrame(
             data["score"].sel(model=model).to_pandas()
@@ -69,7 +73,7 @@ def tables(data_sets: list[xr.Dataset]) -> dict[str, Any]:
             {title(data): data["inside"].median("gauge") for data in data_sets}
         ),
         "gauges": each.assign(gauge=each["gauge"].map(as_text)),
-        "metrics": plain(metrics),
+        "metrics": plain(metrics) | of_hindcasts(hindcasts, hindcast),
     }
 
 

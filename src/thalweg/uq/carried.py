@@ -1,0 +1,126 @@
+"""The file that one forecast leaves for the next: the past as it was read, and the model's state
+shortly before its end. So later files may be short, may overlap it, and may revise it."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple, TypeGuard
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thalweg.core.atomic import staged
+from thalweg.core.errors import InputError
+from thalweg.core.model import SPREAD, State, moment
+from thalweg.files import gaps
+
+FORMAT = 1
+
+
+class Carried(NamedTuple):
+    """`model` is the fingerprint of its owner."""
+
+    model: str
+    past: xr.Dataset
+    checkpoint: State | None = None
+
+    def save(self, path: Path) -> None:
+        past = self.past.assign_coords(time=_in_utc(self.past)).drop_attrs(deep=False)
+        parts = {
+            "/": xr.Dataset(attrs={"thalweg_state": FORMAT, "model": self.model}),
+            "past": past,
+        }
+        parts |= {} if self.checkpoint is None else {"state": self.checkpoint}
+        with staged(path) as draft:
+            xr.DataTree.from_dict(parts).to_netcdf(draft, engine="netcdf4")
+
+
+def fingerprint(contents: str, *networks: dict[str, np.ndarray]) -> str:
+    digest = hashlib.sha256(contents.encode())
+    for weights in networks:
+        for name in sorted(weights):
+            digest.update(weights[name].tobytes())
+    return digest.hexdigest()
+
+
+def exists(path: Path | str | None) -> TypeGuard[Path | str]:
+    return path is not None and Path(path).exists()
+
+
+def resumed(path: Path | str | None, model: str, new: xr.Dataset, step: pd.Timedelta) -> Carried:
+    """What is in `path`, if that exists, with the `new` rows in place of its own."""
+    if not exists(path):
+        return Carried(model, new)
+    _, old, checkpoint = _load(Path(path), model)
+    zone, new = new.indexes["time"].tz, new.assign_coords(time=_in_utc(new))
+    before, after = old.indexes["time"], new[_series(new)].dropna("time", how="all").indexes["time"]
+    if after[-1] < before[-1]:
+        raise InputError(f"{path} has the past up to {before[-1]}, and these files end before that")
+    if (after[0] - before[0]) % step:
+        raise InputError(f"the times of these files lie between those of {path}")
+    times = pd.date_range(min(before[0], after[0]), after[-1], freq=step, name="time")
+    past = _filled(_merged(with_gaps(old), with_gaps(new), times), step)
+    if checkpoint is not None and not _is_same_until(checkpoint["next"].values, old, past):
+        checkpoint = None
+    if zone:
+        past = past.assign_coords(time=times.tz_localize("UTC").tz_convert(zone))
+    return Carried(model, past, checkpoint)
+
+
+def _merged(old: xr.Dataset, new: xr.Dataset, times: pd.DatetimeIndex) -> xr.Dataset:
+    """A blank keeps the old value, and a new cast replaces all of its day's."""
+    old, new = xr.align(old.reindex(time=times), new.reindex(time=times), join="outer")
+    past = old.assign({name: new[name] for name in new if name not in old})
+    for name in set(old) & set(new):
+        is_new = new[name].notnull().any([dim for dim in new[name].dims if dim != "time"])
+        past[name] = new[name].where(is_new, old[name])
+    return past
+
+
+def _filled(past: xr.Dataset, step: pd.Timedelta) -> xr.Dataset:
+    table = pd.DataFrame({name: past[name].values for name in _series(past)}, past.indexes["time"])
+    is_gauge = table.columns.str.fullmatch(r"rain_\d+") & ("rain_1" in table)
+    filled = gaps.filled(table.loc[:, ~is_gauge], step)
+    for name in table.columns[is_gauge]:
+        filled[name] = table[name].fillna(filled["rain"])
+    if "process" in past:
+        past = past.assign(process=past["process"].interpolate_na("time"))
+    return past.assign({name: ("time", values.to_numpy()) for name, values in filled.items()})
+
+
+def _is_same_until(end: np.ndarray, old: xr.Dataset, new: xr.Dataset) -> bool:
+    names = [*_series(old), *["process"] * ("process" in old)]
+    earlier = (past[names].isel(time=past["time"].values < end) for past in (old, new))
+    return xr.Dataset.equals(*earlier)
+
+
+def _series(past: xr.Dataset) -> list[str]:
+    """The weather that has one value a step."""
+    return [str(name) for name in past if name != "flow" and past[name].ndim == 1]
+
+
+def _load(path: Path, model: str) -> Carried:
+    try:
+        with xr.open_datatree(path, engine="netcdf4") as tree:
+            version, owner = tree.attrs["thalweg_state"], tree.attrs["model"]
+            parts = {name: part.to_dataset().load() for name, part in tree.children.items()}
+    except (OSError, KeyError):
+        raise InputError(f"{path} is no state of a forecast, or it is damaged") from None
+    if version > FORMAT:
+        raise InputError(f"{path} has format {version}; upgrade thalweg, which reads {FORMAT}")
+    if owner != model:
+        raise InputError(
+            f"{path} is the state of another model; start a new one from the whole record"
+        )
+    return Carried(model, parts["past"], parts.get("state"))
+
+
+def with_gaps(past: xr.Dataset) -> xr.Dataset:
+    """As before they were filled, which the whole record can do better."""
+    spreads = [str(name) for name in past if str(name).endswith(SPREAD)]
+    emptied = {(name := s.removesuffix(SPREAD)): past[name].where(past[s] == 0) for s in spreads}
+    return past.assign(emptied).drop_vars(spreads)
+
+
+def _in_utc(past: xr.Dataset) -> pd.DatetimeIndex:
+    return moment(past.indexes["time"]).as_unit("ns")

@@ -1,0 +1,271 @@
+"""What holds for the forecasts of every study, through the calls and commands that users have."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from basins.small import small_fit, table_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from thalweg import lake, runoff
+from thalweg.cli.main import main
+from thalweg.core.errors import InputError
+from thalweg.datasets import synthetic_basins, synthetic_lake, synthetic_runoff
+from thalweg.uq.scores import coverage, rmse
+from thalweg.uq.stability import inconsistency
+
+pytestmark = pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
+DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Case:
+    """The `observed` table has a row for each reading, and is the `weather`'s own at a gauge."""
+
+    study: str
+    model: Any
+    weather: pd.DataFrame
+    observed: pd.DataFrame
+    value: str = "flow"
+
+    def files(self, until=None, since=None, observed=None):
+        seen = (self.observed if observed is None else observed)[since:until]
+        weather = self.weather[since:until]
+        return (seen, weather) if self.study == "lake" else (weather.join(seen),)
+
+    def forecast(self, until, steps=7, observed=None, since=None, **options):
+        options.setdefault("ahead", self.weather[until + DAY :][:steps])
+        return self.model.forecast(*self.files(until, since, observed), steps=steps, **options)
+
+    def day(self, back):
+        return self.weather.index[-back]
+
+
+@cache
+def case_of(study):
+    if study == "lake":
+        tables = synthetic_lake.generate(5, 0)
+        weather, profiles = (tables[name].set_index("time") for name in ("weather", "profiles"))
+        weather = weather.rename(columns={"AirTemp": "air_temperature"})
+        profiles = profiles.rename(columns={"temp": "temperature"})
+        model = lake.fit(profiles[: weather.index[-366]], weather[:-365])
+        return Case(study, model, weather, profiles, "temperature")
+    table = table_of(synthetic_basins.generate(basins=1, years=5, seed=3), 0)
+    table = table[["rain", "flow"]].assign(temperature=(table["tmax"] + table["tmin"]) / 2)
+    drift = pd.Series(np.random.default_rng(0).normal(size=len(table))).ewm(halflife=8).mean()
+    table["flow"] *= np.exp(drift.to_numpy())
+    model = small_fit("thalweg")
+    if study == "runoff":
+        model = runoff.fit(table[:-730], temperature="temperature")
+    return Case(study, model, table.drop(columns="flow"), table[["flow"]])
+
+
+@pytest.fixture(params=["runoff", "basins", "lake"])
+def case(request):
+    return case_of(request.param)
+
+
+def assert_close(found, expected, tolerance=2e-3):
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), rel=tolerance, abs=tolerance)
+
+
+def test_a_hindcast_repeats_the_forecast_from_the_record_cut_there(case):
+    rows = case.model.hindcast(*case.files(), case.day(380).date(), [1, 3, 7])
+    assert rows.index.get_level_values("time")[0] == case.day(380)
+    for issue in (case.day(381), case.day(200), case.day(9)):
+        found = case.forecast(issue)
+        for lead in (1, 3, 7):
+            time = issue + lead * DAY
+            assert_close(
+                rows.loc[[(time, lead)]] if case.study != "lake" else rows.loc[time, lead],
+                found.loc[[time]],
+            )
+
+
+def test_later_observations_change_nothing(case):
+    issue, changed = case.day(100), case.observed.copy()
+    changed.loc[issue + DAY :, case.value] += 1
+    a, b = (
+        case.model.hindcast(*case.files(observed=seen), case.day(120).date(), [1, 5]).reset_index()
+        for seen in (case.observed, changed)
+    )
+    early = a["time"] - a["lead"] * DAY <= issue
+    pd.testing.assert_frame_equal(a[early], b[early])
+    assert not a[~early].equals(b[~early])
+
+
+def test_a_daily_job_gives_what_the_whole_record_gives(case, tmp_path):
+    state, last = tmp_path / "state.nc", case.observed.index[-1] - 40 * DAY
+    last = case.observed[:last].index[-1]
+    case.forecast(last - 20 * DAY, state=state)
+    case.forecast(last - DAY, since=last - 40 * DAY, state=state)
+    expected = case.forecast(last, ahead=None)
+    for _ in range(2):
+        assert_close(case.forecast(last, since=last, state=state, ahead=None), expected, 1e-4)
+    with pytest.raises(InputError, match="end before that"):
+        case.forecast(last - 5 * DAY, state=state)
+
+
+def test_revised_weather_replaces_what_a_state_knew(tmp_path):
+    case, state = case_of("runoff"), tmp_path / "state.nc"
+    (past,) = case.files()
+    case.model.forecast(past.assign(rain=0.7 * past["rain"]), state=state)
+    assert_close(case.model.forecast(past, state=state), case.model.forecast(past), 1e-9)
+
+
+def test_the_state_of_another_model_or_another_file_is_refused_and_kept(tmp_path):
+    state, case = tmp_path / "state.nc", case_of("runoff")
+    case.forecast(case.day(30), state=state)
+    before, other = state.read_bytes(), case_of("basins")
+    with pytest.raises(InputError, match="another model"):
+        other.forecast(other.day(20), state=state)
+    assert state.read_bytes() == before
+    state.write_text("notes")
+    with pytest.raises(InputError, match="no state"):
+        case.forecast(case.day(30), state=state)
+
+
+def test_updating_beats_prediction_and_its_intervals_grow_and_hold():
+    case = case_of("runoff")
+    rows = case.model.hindcast(*case.files(), case.day(730).date(), [1, 3, 14])
+    rows = rows.join(case.observed["flow"].rename("observed")).groupby("lead")
+    plain = case.model.predict(case.weather)["flow"][-730:]
+    errors = rows.apply(lambda r: float(rmse(r["flow"], r["observed"])))
+    assert errors[1] < errors[3] < errors[14] < 1.1 * rmse(plain, case.observed["flow"][-730:])
+    assert rows.apply(lambda r: (r["upper"] - r["lower"]).mean()).is_monotonic_increasing
+    covered = rows.apply(lambda r: float(coverage(r["lower"], r["upper"], r["observed"])))
+    assert covered.between(0.9, 0.99).all()
+
+
+@pytest.mark.parametrize("study", ["runoff", "lake"])
+def test_without_a_recent_observation_it_becomes_predict(study):
+    case = case_of(study)
+    found = case.forecast(case.day(8), observed=case.observed[: case.day(700)])
+    expected = case.model.predict(case.weather).loc[found.index]
+    assert_close(found[case.value], expected[case.value])
+    widths = [(each["upper"] - each["lower"]).mean() for each in (found, expected)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.15 if study == "lake" else 1e-9)
+
+
+@settings(max_examples=10)
+@given(st.integers(30, 700), st.floats(15, 200))
+def test_a_spike_is_no_worse_than_a_blank(back, factor):
+    case = case_of("runoff")
+    issue, seen = case.day(back), case.observed["flow"]
+    spiked, blank = (
+        case.forecast(issue, observed=seen.mask(seen.index == issue, value).to_frame())
+        for value in (factor * seen[issue - 3 * DAY : issue + DAY].max() + 5, np.nan)
+    )
+    assert_close(spiked, blank, 1e-9)
+
+
+def test_a_stuck_gauge_is_left_out_once_the_river_should_have_moved():
+    case = case_of("runoff")
+    seen = case.observed["flow"]
+    issue = (seen / seen.shift(12))[-700:-10].idxmax()
+    stuck = seen.mask(seen.index > issue - 12 * DAY, seen[issue - 12 * DAY]).to_frame()
+    found = case.forecast(issue, observed=stuck)
+    assert "stuck" in found.attrs["observations"]
+    assert found["flow"].iloc[0] > 0.5 * seen[issue + DAY]
+
+
+def test_a_lakes_samples_are_stable_and_follow_a_cast_but_no_spike():
+    case = case_of("lake")
+    issue = case.observed[: case.day(150)].index[-1]
+    is_last = case.observed.index == issue
+    is_top = is_last & (case.observed["depth"] == case.observed["depth"].min())
+    usual, warmer, spiked = (
+        case.model.issue(
+            *case.files(issue, observed=case.observed.assign(temperature=seen)), steps=5
+        ).result
+        for seen in (
+            case.observed["temperature"] + shift for shift in (0, 1 * is_last, 15 * is_top)
+        )
+    )
+    moved = [(each - usual)["temperature"][0].values for each in (warmer, spiked)]
+    assert moved[0].mean() > 0.4 and np.abs(moved[1]).max() < 1
+    assert not inconsistency(spiked["samples"].values).any()
+    assert usual["chance_ice"].max() == 0 and usual["chance_turnover"].max() < 0.1
+
+
+def test_an_ensemble_adds_its_spread_and_past_years_go_on_from_its_end(case):
+    issue = case.day(150)
+    trace = case.weather[issue + DAY :][:6]
+    name = "air_temperature" if case.study == "lake" else "rain"
+    members = pd.concat([trace.assign(member=i, **{name: trace[name] + 4 * i}) for i in range(3)])
+    one, three = (case.forecast(issue, 6, ahead=ahead) for ahead in (trace, members))
+    widths = [(each["upper"] - each["lower"]).groupby("time").first() for each in (one, three)]
+    assert widths[1].iloc[-1] > widths[0].iloc[-1]
+    assert three[case.value].mean() > one[case.value].mean()
+    longer = case.forecast(issue, 12, ahead=trace)
+    assert_close(longer[case.value][: len(one)], one[case.value])
+    assert (
+        "for 6 of 12 steps" in longer.attrs["weather"] and "past years" in longer.attrs["weather"]
+    )
+    with pytest.raises(InputError, match="no step of the weather ahead"):
+        case.forecast(issue, ahead=trace[2:])
+
+
+def test_samples_hang_together_in_time_and_give_the_chance_of_passing():
+    case = case_of("runoff")
+    past, ahead = case.files(case.day(50)), case.weather[-49:-35]
+    bounds = case.model.forecast(*past, ahead)
+    found = case.model.issue(*past, ahead, samples=2000, above=bounds["upper"].iloc[5]).result
+    assert found["above"][5] == pytest.approx(0.025, abs=0.012)
+    assert found["samples"].to_pandas().corr("spearman").iloc[8, 9] > 0.5
+
+
+def test_the_commands_write_what_python_gives(case, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    issue = case.day(30)
+    case.model.save("model")
+    for i, table in enumerate(case.files(issue)):
+        table.to_csv(f"past_{i}.csv")
+    case.weather[issue + DAY :][:7].to_csv("ahead.csv")
+    files = " ".join(f"past_{i}.csv" for i in range(len(case.files())))
+    command = f"{case.study} forecast model {files} --ahead ahead.csv --above 5 --state state.nc -o"
+    main(f"{command} f.csv")
+    assert (
+        "Weather: The given trace" in capsys.readouterr().out and (tmp_path / "f.csv.png").exists()
+    )
+    expected = case.forecast(issue, above=5)
+    found = pd.read_csv("f.csv", index_col=list(expected.index.names))
+    assert list(found) == [case.value, "lower", "upper", "above"]
+    assert_close(found, expected)
+    main(f"{command} f.nc --samples 9 --no-plot")
+    assert xr.load_dataset("f.nc")["samples"].shape[:2] == (9, 7)
+    main(f"{case.study} hindcast model {files} --from {case.day(40):%F} --leads 1 3 -o h.csv")
+    assert set(pd.read_csv("h.csv")["lead"]) == {1, 3}
+    assert "was the observed one" in capsys.readouterr().out
+
+
+def test_an_hourly_job_keeps_its_zone_from_a_single_row(tmp_path):
+    table = synthetic_runoff.two_kernels(1, 0.02, 0).isel(gauge=0)[["rain", "flow"]].to_dataframe()
+    table = table[["rain", "flow"]][:5000].tz_localize("UTC").tz_convert("Europe/London")
+    model, state = runoff.fit(table[:3000]), tmp_path / "state.nc"
+    model.forecast(table[:-1], state=state)
+    pd.testing.assert_frame_equal(model.forecast(table[-1:], state=state), model.forecast(table))
+    rows = model.hindcast(table, "2022-07-01", [1])
+    assert rows.index[0][0] == pd.Timestamp("2022-07-01", tz="Europe/London")
+
+
+def test_an_ensemble_as_flare_stores_it_equals_a_plain_one():
+    case = case_of("lake")
+    issue, rows = case.day(150), []
+    trace = case.weather[issue + DAY :][:4][["air_temperature"]]
+    plain = pd.concat([(trace + 3 * i).assign(member=i) for i in range(2)])
+    for time, (air, member) in plain.iterrows():
+        for hour in pd.date_range(time, periods=24, freq="h", tz="UTC"):
+            rows.append((hour, int(member), "air_temperature", air + 273.15))
+            rows.append((hour, int(member), "surface_downwelling_longwave_flux_in_air", 330))
+    flare = pd.DataFrame(rows, columns=["datetime", "parameter", "variable", "prediction"])
+    found, expected = (
+        case.forecast(issue, 4, ahead=each) for each in (flare, plain.assign(longwave=330))
+    )
+    assert_close(found, expected)
+    assert "The 2 given members for 4 of 4 steps; for shortwave" in found.attrs["weather"]
