@@ -146,9 +146,9 @@ basins:
   train: ["1999-10-01", "2008-09-30"]  # first and last day
   test: ["1989-10-01", "1999-09-30"]
   runs: 5                       # of each published model; a verdict on a claim needs five
-  reference_runs: 3             # at most, for the west, other attributes, and flow without a gauge
+  reference_runs: 3             # at most, for the west and for other sources of attributes
   members: 4                    # of the default forward model
-  benchmark_members: 6          # the same for `flow` on CAMELS-US
+  unseen_members: 2             # at most, for flow without a gauge
   leads: [1, 3, 7]              # of the hindcasts, in days
   jobs: 4                       # that share the fits of each basin's equation
   samples: 100                  # of attributes and of hydrographs, per basin
@@ -187,7 +187,7 @@ basins:
     static_noise: 0.2
     daily_noise: 0.07
     dropped: 0.3                # share of the windows that lack some inputs
-    ungauged: 0.2               # that know nothing of the basin's flow
+    ungauged: 0.15              # that know nothing of the basin's flow
     updated: 0.35               # that are told the last observed flow
     seed: 0
   benchmark:                    # the same for `flow` on CAMELS-US, which has all inputs
@@ -200,7 +200,7 @@ presets:
     basins:
       reference_runs: 5
       members: 8
-      benchmark_members: 8
+      unseen_members: 8
       tuning: {trials: 30, steps: 1000}
       inverse: {batch_basins: 64, steps: 4000, learning_rate: 0.01}
       small: {units: 256, steps: 10000, batch: 128, wind_up: 365, learning_rate: 0.002}

@@ -14,7 +14,7 @@ from thalweg.basins.default.embedding import embed
 from thalweg.basins.default.model import assemble, bind_known
 from thalweg.basins.forward import WEATHER_INPUTS
 from thalweg.basins.paper import flow as paper_flow
-from thalweg.basins.settings import Forward
+from thalweg.basins.settings import Benchmark
 from thalweg.basins.variables import ATTRIBUTES
 from thalweg.nn.memory import keep_freed_memory
 from thalweg.uq.scores import nse
@@ -48,7 +48,7 @@ def measure():
     for name, model in {"thalweg's LSTM alone": lstm, "A default member": member}.items():
         tried = []
         for steps in STEPS:
-            bind, seconds = timed(model, training, Forward(units=UNITS, steps=steps))
+            bind, seconds = timed(model, training, Benchmark(units=UNITS, steps=steps))
             tried.append([steps, seconds, skill([gauge.simulated() for gauge in bind(whole)])])
             if tried[-1][-1] >= goal:
                 break

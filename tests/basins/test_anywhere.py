@@ -15,7 +15,7 @@ from thalweg.basins import forward
 from thalweg.basins.default import flow
 from thalweg.basins.default import model as default
 from thalweg.basins.default.blend import lean_to
-from thalweg.basins.default.embedding import embed
+from thalweg.basins.default.embedding import embed, with_ungauged
 from thalweg.basins.default.signatures import signatures
 from thalweg.basins.errors import errors_of, in_unit
 from thalweg.basins.gauge import FEED_FLOW
@@ -30,7 +30,7 @@ LEARNING = Forward(steps=300, units=16, batch=16, learning_rate=0.02, ungauged=0
 @pytest.fixture(scope="module")
 def learnt(many):
     basins = many.isel(basin=slice(0, None, 2))
-    embedded = embed(basins)
+    embedded = with_ungauged(basins, embed(basins))
     members = [flow.fit(basins, embedded, i, LEARNING) for i in range(2)]
     inverse = small_fit("thalweg").fitted.inverses[0]
     return default.assemble(basins, "thalweg", embedded, inverse, members, LEARNING)
@@ -98,7 +98,7 @@ def test_a_second_product_gives_two_more_views_to_the_basins_that_have_it():
     basins = small_basins().isel(basin=[0, 1])
     second = {"rain_2": 0.9 * basins["rain"], "temperature_2": basins["tmax"] - 4}
     basins = basins.assign({name: values[:1] for name, values in second.items()})
-    embedded = embed(basins)
+    embedded = with_ungauged(basins, embed(basins))
     assert embedded["unit"].count("view").values.tolist() == [6, 2]
     rain = embedded["embedding"].sel(number="rain_mean").isel(basin=0)
     assert rain.sel(view="second") == pytest.approx(0.9 * rain.sel(view="first").item(), rel=1e-3)
@@ -109,7 +109,7 @@ def test_each_shard_is_trained_on(monkeypatch):
     basins, visited, examples = small_basins().isel(basin=slice(4)), [], flow._examples
     monkeypatch.setattr(flow, "SHARD_DAYS", 5 * basins.sizes["time"])
     monkeypatch.setattr(flow, "_examples", lambda *a: visited.append(list(a[1])) or examples(*a))
-    flow.fit(basins, embed(basins), 1, Forward(steps=6, units=4, batch=2))
+    flow.fit(basins, with_ungauged(basins, embed(basins)), 1, Forward(steps=6, units=4, batch=2))
     assert visited == [[0, 2], [1, 3]] * 3
 
 

@@ -10,7 +10,7 @@ from basins.small import BRIEF, small_basins, small_fit, table_of
 from thalweg import basins
 from thalweg.basins.default import flow
 from thalweg.basins.default import model as default
-from thalweg.basins.default.embedding import embed, of_all
+from thalweg.basins.default.embedding import embed, of_all, with_ungauged
 from thalweg.basins.paper import attributes, training, ubl
 from thalweg.basins.study import default_steps, ensembles, flows, paper_steps, reference_steps
 from thalweg.basins.study.splits import held_out, known, prepare
@@ -20,6 +20,7 @@ PERIODS = (date(2000, 10, 1), date(2003, 9, 30)), (date(2003, 10, 1), date(2004,
 
 def export_default(data, out):
     embedded = of_all([ensembles.embed_part(data, part, 2) for part in range(2)])
+    embedded = ensembles.regionalise(data, embedded, "all")
     given, runs = (data, embedded, "all"), range(BRIEF.members)
     members = [ensembles.train(*given, run, BRIEF.default) for run in runs]
     inverse = default_steps.train_inverse(data, "all")
@@ -88,7 +89,7 @@ def test_the_test_years_flow_reaches_neither_a_fit_nor_a_simulation(many):
     found = []
     for periods in (prepare(data, *PERIODS), prepare(changed, *PERIODS)):
         first, test = periods["training"], periods["test"]
-        embedded = embed(first)
+        embedded = with_ungauged(first, embed(first))
         members = [flow.fit(first, embedded, 0, BRIEF.default)]
         fitted = default.assemble(first, "thalweg", embedded, {}, members, BRIEF.default)
         run = flows.simulate(default.bind_known(fitted, first, embedded.sel(view="first")), test, 2)

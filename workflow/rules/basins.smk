@@ -71,7 +71,7 @@ use rule run_step as basins_train_inference with:
     log:
         "{root}logs/basins/train_inference/{split}.log",
     resources:
-        **needs(mb=2500, minutes=5),
+        **needs(mb=2500, minutes=5, gpu=True),
 
 
 use rule run_step as basins_sample_inference with:
@@ -86,7 +86,7 @@ use rule run_step as basins_sample_inference with:
     log:
         "{root}logs/basins/sample_inference/{split}.log",
     resources:
-        **needs(mb=2000, minutes=5),
+        **needs(mb=2000, minutes=5, gpu=True),
 
 
 use rule run_step as basins_score_attributes with:
@@ -118,7 +118,7 @@ use rule run_step as basins_score_products with:
     log:
         "{root}logs/basins/score/{name}.log",
     resources:
-        **needs(mb=2500, minutes=10),
+        **needs(mb=2500, minutes=10, gpu=True),
     wildcard_constraints:
         name="|".join(PRODUCT_SCORES),
 

@@ -1,5 +1,6 @@
 # The default's forward networks, and the flows that they give.
 EMBEDDED_PART = "{root}results/models/basins/parts/embedded/{part}.nc"
+REGIONALISED = "{root}results/models/basins/parts/default/{ensemble}/embedded.nc"
 MEMBER = "{root}results/models/basins/parts/default/{ensemble}/{run}.safetensors"
 ENSEMBLE = "{root}results/models/basins/default/{ensemble}.safetensors"
 FLOWS = "{root}results/samples/basins/{name}/thalweg.nc"
@@ -24,18 +25,17 @@ model_of = lambda ensemble: (
     EXPORTED if ensemble == "all" else ENSEMBLE.replace("{ensemble}", ensemble)
 )
 forward_of = lambda p, ensemble: p.basins.benchmark if ensemble == "benchmark" else p.basins.default
-members_of = lambda p, ensemble: range(
-    {
-        "all": p.basins.members,
-        "unseen": min(p.basins.members, p.basins.reference_runs),
-        "benchmark": p.basins.benchmark_members,
-    }[ensemble]
+members_of = lambda p, ensemble: range(p.basins.members)[
+    : p.basins.unseen_members if ensemble == "unseen" else None
+]
+embedded_for = lambda p, ensemble: (
+    REGIONALISED.replace("{ensemble}", ensemble) if forward_of(p, ensemble).ungauged else EMBEDDED
 )
 exporting = lambda choose: step(
     "thalweg.basins.study.ensembles:export",
     reads=lambda p, w: {
         "basins": BASINS,
-        "embedded": EMBEDDED,
+        "embedded": embedded_for(p, choose(w)),
         "inverse": INFERENCE.replace("{split}", "unseen" if choose(w) == "unseen" else "all"),
         "members": expand(MEMBER, root=w.root, ensemble=choose(w), run=members_of(p, choose(w))),
     },
@@ -76,11 +76,27 @@ use rule run_step as basins_join_embedded with:
     priority: 1
 
 
+use rule run_step as basins_regionalise with:
+    input:
+        step(
+            "thalweg.basins.study.ensembles:regionalise",
+            reads={"basins": BASINS, "embedded": EMBEDDED},
+            settings=lambda p, w: {"ensemble": w.ensemble},
+        ),
+    output:
+        update(REGIONALISED),
+    log:
+        "{root}logs/basins/regionalise/{ensemble}.log",
+    resources:
+        **needs(mb=1500, minutes=5),
+    priority: 1
+
+
 use rule run_step as basins_train_default with:
     input:
         step(
             "thalweg.basins.study.ensembles:train",
-            reads={"basins": BASINS, "embedded": EMBEDDED},
+            reads=lambda p, w: {"basins": BASINS, "embedded": embedded_for(p, w.ensemble)},
             settings=lambda p, w: {
                 "ensemble": w.ensemble,
                 "member": int(w.run),
@@ -92,7 +108,7 @@ use rule run_step as basins_train_default with:
     log:
         "{root}logs/basins/train_default/{ensemble}/{run}.log",
     resources:
-        **needs(mb=4000, minutes=20),
+        **needs(mb=4000, minutes=20, gpu=True),
     priority: 1  # the longest jobs start first
 
 
@@ -135,7 +151,7 @@ use rule run_step as basins_sample_default with:
     log:
         "{root}logs/basins/sample_default/{name}.log",
     resources:
-        **needs(mb=2500, minutes=15),
+        **needs(mb=2500, minutes=15, gpu=True),
     wildcard_constraints:
         name="|".join(CAMELS_FLOW_SETS),
 

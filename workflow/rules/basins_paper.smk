@@ -56,7 +56,7 @@ use rule run_step as basins_tune with:
     log:
         "{root}logs/basins/tune/{split}/{model}.log",
     resources:
-        **needs(mb=1500, minutes=10),
+        **needs(mb=1500, minutes=10, gpu=True),
     priority: 1  # all of the paper's models wait for it
 
 
@@ -81,7 +81,7 @@ use rule run_step as basins_train_inverse with:
     log:
         "{root}logs/basins/train_inverse/{split}/{model}-{run}.log",
     resources:
-        **needs(mb=1500, minutes=5),
+        **needs(mb=1500, minutes=5, gpu=True),
 
 
 use rule run_step as basins_sample_inverse with:
@@ -101,7 +101,7 @@ use rule run_step as basins_sample_inverse with:
     log:
         "{root}logs/basins/sample_inverse/{split}/{model}.log",
     resources:
-        **needs(mb=2500, minutes=5),
+        **needs(mb=2500, minutes=5, gpu=True),
     wildcard_constraints:
         model="|".join(VARIANTS),
 
@@ -122,7 +122,7 @@ use rule run_step as basins_check_posterior with:
     log:
         "{root}logs/basins/check_posterior.log",
     resources:
-        **needs(mb=1500, minutes=5),
+        **needs(mb=1500, minutes=5, gpu=True),
 
 
 use rule run_step as basins_recover with:
@@ -145,7 +145,7 @@ use rule run_step as basins_recover with:
     log:
         "{root}logs/basins/recover/{model}-{fraction}.log",
     resources:
-        **needs(mb=2500, minutes=5),
+        **needs(mb=2500, minutes=5, gpu=True),
 
 
 use rule run_step as basins_paper_tables with:
@@ -178,7 +178,7 @@ use rule run_step as basins_train_small with:
     log:
         "{root}logs/basins/train_small/{model}-{run}.log",
     resources:
-        **needs(mb=1500, minutes=5),
+        **needs(mb=1500, minutes=5, gpu=True),
 
 
 use rule run_step as basins_export_paper with:
@@ -212,4 +212,4 @@ use rule run_step as basins_sample_small with:
     log:
         "{root}logs/basins/sample_small/{model}.log",
     resources:
-        **needs(mb=1500, minutes=5),
+        **needs(mb=1500, minutes=5, gpu=True),

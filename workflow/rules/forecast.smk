@@ -60,7 +60,7 @@ use rule run_step as basins_hindcast with:
     log:
         "{root}logs/basins/hindcast.log",
     resources:
-        **needs(mb=2500, minutes=30),
+        **needs(mb=2500, minutes=30, gpu=True),
 
 
 use rule run_step as hindcast_exhibits with:
@@ -112,7 +112,7 @@ use rule run_step as basins_forecast with:
     log:
         "{root}logs/basins/forecast.log",
     resources:
-        **needs(mb=2500, minutes=30),
+        **needs(mb=2500, minutes=30, gpu=True),
 
 
 hindcast_results = lambda root, study: expand(

@@ -1,11 +1,13 @@
+from thalweg.pipeline import cluster
 from thalweg.report.names import PAST_YEARS
 
+GPU_RESOURCES = cluster.gpu_resources(workflow.is_main_process, workflow.workdir_init)
 
-def needs(mb, minutes):
+
+def needs(mb, minutes, gpu=False):
     """What a job asks of a cluster: about twice what it took on the public data on one core, and
-    five minutes at least. Each retry asks for twice as much again."""
-    doubling = lambda first: lambda wildcards, attempt: first * 2 ** (attempt - 1)
-    return {"mem_mb": doubling(mb), "runtime": doubling(minutes), "device": "cpu"}
+    five minutes at least. One that can use a `gpu` gets it where the profile has one."""
+    return cluster.resources(mb, minutes, GPU_RESOURCES if gpu else {})
 
 
 def tables(folder, *names, formats=("csv", "md", "tex")):

@@ -52,7 +52,7 @@ use rule run_step as lake_prepare with:
     log:
         "{root}logs/lake/prepare/{lake}.log",
     resources:
-        **needs(mb=1000, minutes=5),
+        **needs(mb=1000, minutes=5, gpu=True),
 
 
 use rule run_step as lake_train with:
@@ -71,7 +71,7 @@ use rule run_step as lake_train with:
     log:
         "{root}logs/lake/train/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=1000, minutes=5),
+        **needs(mb=1000, minutes=5, gpu=True),
     wildcard_constraints:
         model=LAKE_NETWORKS,
 
@@ -88,7 +88,7 @@ use rule run_step as lake_sample with:
     log:
         "{root}logs/lake/sample/{lake}/{model}_{fraction}.log",
     resources:
-        **needs(mb=1500, minutes=5),
+        **needs(mb=1500, minutes=5, gpu=True),
     wildcard_constraints:
         model=LAKE_NETWORKS,
 

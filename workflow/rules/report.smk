@@ -16,6 +16,7 @@ use rule run_step as report_summary with:
                 "overviews": ending_in(of_studies(RESULTS, w.root), "overview.csv"),
                 "calibrations": ending_in(of_studies(RESULTS, w.root), "calibration.csv"),
             },
+            settings=lambda p, w: {"own": p.own_entries()},
         ),
     output:
         **tables("summary", "headline"),
@@ -44,7 +45,8 @@ use rule run_step as report_page with:
                 # As text, so that the place of the installation is in no recipe.
                 "template": report_layout.template(),
                 "captions": report_layout.captions(),
-                "parameters": p.model_dump(include={"camels", *RESULTS}, exclude_none=True),
+                "parameters": p.as_run(),
+                "own": list(p.own_entries()),
                 "demo": bool(w.root),
             },
         ),

@@ -9,6 +9,7 @@ from thalweg.uq.scores import coverage
 
 SPIN_UP = 90  # days at the start of a record whose errors are not typical
 WIDENINGS = np.arange(1, 2.01, 0.02)
+NARROWINGS = np.arange(1, 0.79, -0.02)
 MOST_POOLED = 500_000  # days of all basins together
 NO_ERRORS = Errors(
     floor=1, slope=0, power=0, quantiles=[list(0 * NORMAL_SCORES)], persistent_share=0, memory=0
@@ -42,10 +43,24 @@ def find_widening(simulated: np.ndarray, observed: np.ndarray, withheld: np.ndar
 
 def pooled(simulated: np.ndarray, observed: np.ndarray) -> Errors:
     """Of basins (basin, time) whose flow the network never saw, each in its own unit. Low flows
-    err otherwise than floods, so each class has its own distribution."""
+    err otherwise than floods, so each class has its own distribution.
+
+    A few basins are far off all the time, so the median basin is covered more often than all days
+    together. The two are made to miss the level by the same amount."""
     rows = slice(MOST_POOLED // simulated.shape[1] + 1)
-    q = np.nan_to_num(simulated[rows]).ravel().astype(float)
-    return fit_errors(q, observed[rows].ravel().astype(float), q[-1:])
+    q, flow = np.nan_to_num(simulated[rows]).astype(float), observed[rows].astype(float)
+    errors = fit_errors(q.ravel(), flow.ravel(), q[-1, -1:])
+
+    def narrowed(factor: float) -> Errors:
+        rows = [np.interp(factor * NORMAL_SCORES, NORMAL_SCORES, row) for row in errors.quantiles]
+        return errors.model_copy(update={"quantiles": np.array(rows).tolist()})
+
+    def misfit(tried: Errors) -> float:
+        bounds = tried.interval(q.ravel(), np.zeros(q.size)).reshape(2, *q.shape)
+        covered = coverage(bounds[0], bounds[1], flow, axis=1)
+        return abs((np.nanmean(covered) + np.nanmedian(covered)) / 2 - LEVEL)
+
+    return min(map(narrowed, NARROWINGS), key=misfit)
 
 
 def in_unit(errors: Errors, unit: float) -> Errors:

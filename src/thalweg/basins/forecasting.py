@@ -50,7 +50,7 @@ def issue(
 ) -> issuing.Forecast:
     asked, options = issuing.apart(options)
     new, unit, reading = _read(fitted, files, options)
-    owner = carried.fingerprint(fitted.contents.model_dump_json(), *fitted.members)
+    owner = carried.fingerprint(fitted.contents, *fitted.members)
     known, members = carried.resumed(asked.get("state"), owner, new, DAY), []
     needed = ["rain", *fitted.contents.needed]
     needed += ["temperature"] if "temperature" in known.past else ["tmax", "tmin"]

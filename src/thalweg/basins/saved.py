@@ -1,7 +1,7 @@
 """A whole basins model, and its file."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
@@ -27,7 +27,8 @@ class Contents(Settings):
     `widening` is the factor on a gauge's errors where its flow was not fitted. `scores` are the
     basins' medians after `until`, if there were flows to score. `needed` is the weather that it
     cannot do without, beyond rain and temperature. If it can do without a gauge, `ungauged` has
-    its errors there, in multiples of a basin's unit."""
+    its errors there in multiples of a basin's unit, and `undescribed` those without attributes
+    either. `donors` names the columns of their tables."""
 
     kind: str
     attributes: list[str]
@@ -37,6 +38,8 @@ class Contents(Settings):
     widening: float = 1
     needed: list[str] = WEATHER
     ungauged: Errors | None = None
+    undescribed: Errors | None = None
+    donors: dict[str, list[str]] = {}
     inverse: Inverse | None = None
     inverses: int = Field(1, ge=1)
     draws: int = Field(0, ge=0)
@@ -62,6 +65,7 @@ class Fitted:
     contents: Contents
     inverses: list[Weights]
     members: list[Weights]
+    donors: Weights = field(default_factory=dict)
 
     @property
     def family(self) -> ModuleType:
@@ -72,12 +76,14 @@ class Fitted:
         return replace(self, contents=self.contents.model_copy(update=changes))
 
     def save(self, path: Path) -> None:
-        stored.save_weights(path, STUDY, self.contents, [*self.inverses, *self.members])
+        parts = [*self.inverses, *self.members, self.donors]
+        stored.save_weights(path, STUDY, self.contents, parts)
 
 
 def load(path: Path) -> Fitted:
     contents, networks = stored.load_weights(path, STUDY, Contents)
-    fitted = Fitted(contents, networks[: contents.inverses], networks[contents.inverses :])
+    donors = networks.pop() if contents.donors else {}
+    fitted = Fitted(contents, networks[: contents.inverses], networks[contents.inverses :], donors)
     return fitted if contents.daily else _named(fitted)
 
 

@@ -22,7 +22,7 @@ class Forward(Settings):
     daily_noise: float = Field(0.07, ge=0)
     # Shares of the windows: with inputs dropped, as if without a gauge, and told the last flow.
     dropped: float = Field(0.3, ge=0, le=1)
-    ungauged: float = Field(0.2, ge=0, lt=1)
+    ungauged: float = Field(0.15, ge=0, lt=1)
     updated: float = Field(0.35, ge=0, le=1)
     seed: int = Field(0, ge=0)
 

@@ -1,5 +1,7 @@
 """The entry point. Commands import what they need when called, so that help is quick."""
 
+import atexit
+import gc
 import json
 import sys
 import warnings
@@ -62,6 +64,9 @@ def trace(file: Path, /) -> None:
 
 
 def main(command: str | None = None) -> None:
+    if command is None:  # as a program: importing the libraries makes many objects, little garbage
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
     try:
         app(command, result_action="return_none")

@@ -1,5 +1,7 @@
 """What every fitted model offers, whatever its study."""
 
+from collections.abc import Hashable, Iterable
+from itertools import count, takewhile
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -53,3 +55,10 @@ def following(state: State, weather: xr.Dataset, step: pd.Timedelta) -> dict[str
 def moment(time: Time) -> Time:
     """As a state holds it: a time with a zone becomes UTC."""
     return time.tz_convert(None) if time.tz else time
+
+
+def rain_gauges(names: Iterable[Hashable]) -> list[str]:
+    """`rain_1`, `rain_2`… in their order, where `rain` is the mean of several. Without a `rain_1`,
+    `rain_2` is a basin's second product."""
+    present = set(names)
+    return list(takewhile(present.__contains__, (f"rain_{i}" for i in count(1))))

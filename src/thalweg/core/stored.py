@@ -24,7 +24,7 @@ def save_weights(path: Path, study: str, contents: BaseModel, networks: list[Wei
     arrays = joined(networks)
     header = {
         HEADER_KEY: encode(
-            study, contents, checksum=_checksum(contents.model_dump(mode="json"), arrays)
+            study, contents, checksum=checksum(contents.model_dump(mode="json"), arrays)
         )
     }
     with staged(path) as draft:
@@ -69,7 +69,7 @@ def decode(
         raise InputError(f"{path} is a model for `thalweg {found}`, not for `thalweg {study}`")
     if version > FORMAT:
         raise InputError(f"{path} has format {version}; upgrade thalweg, which reads {FORMAT}")
-    if version > 1 and arrays and document.pop("checksum", None) != _checksum(document, arrays):
+    if version > 1 and arrays and document.pop("checksum", None) != checksum(document, arrays):
         raise InputError(f"{path} is damaged or was edited: its checksum does not match")
     try:
         return schema.model_validate(document, context={"format": version})
@@ -81,7 +81,7 @@ def decode(
         raise InputError(f"{path} is damaged: it lacks or garbles {error}") from None
 
 
-def _checksum(document: dict[str, Any], arrays: Weights) -> str:
+def checksum(document: dict[str, Any], arrays: Weights) -> str:
     digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode())
     for name, values in sorted(arrays.items()):
         digest.update(f"{name} {values.dtype.name} {values.shape}".encode() + values.tobytes())

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 Forcing = Literal["maurer_extended", "maurer", "daymet", "nldas"]  # of CAMELS-US
 SECOND_PRODUCT = {"rain_2": "rain", "temperature_2": "temperature"}  # of a basin's weather
+MAX_BASINS = 20_000
 
 
 class Variable(NamedTuple):

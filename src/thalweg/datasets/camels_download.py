@@ -27,7 +27,12 @@ def benchmark_basins() -> list[str]:
 
 
 def download_camels(
-    url: str, checksums: dict[str, str], forcing: Path, flow: Path, attributes: Path
+    url: str,
+    checksums: dict[str, str],
+    forcing: Path,
+    flow: Path,
+    attributes: Path,
+    checkpoint: Path | None = None,
 ) -> None:
     """Fill the three folders with the files of `checksums`, by their path in the tree."""
     folders = dict(zip(parts(Path()).values(), (forcing, flow, attributes), strict=True))
@@ -37,4 +42,4 @@ def download_camels(
         for part, folder in folders.items()
         if Path(name).is_relative_to(part)
     }
-    fetch_all(NAME, url, checksums, targets)
+    fetch_all(NAME, url, checksums, targets, checkpoint)

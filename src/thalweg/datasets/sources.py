@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from thalweg.datasets.download import Source
+from thalweg.datasets.github import RAW as _GITHUB
 
-_GITHUB = "https://raw.githubusercontent.com"
 _PGA_LSTM = f"{_GITHUB}/arkadaw9/PGA_LSTM/d1229aef09747dbc724c5786bffea90bc16df223/Datasets"
 _WALRUS = f"{_GITHUB}/ClaudiaBrauer/WALRUS/5056f0d77be0ae243e14b367e1ed2e458267b505"
 

@@ -7,6 +7,7 @@ import xarray as xr
 
 from thalweg.core.errors import InputError
 from thalweg.core.progress import progress
+from thalweg.core.variables import MAX_BASINS
 from thalweg.datasets.camels import read_camels
 from thalweg.datasets.camels_download import parts
 from thalweg.files.attributes import read_attributes, worth_learning
@@ -16,7 +17,6 @@ from thalweg.files.options import Reading
 from thalweg.files.table import announce, label, listed
 
 ATTRIBUTES_FILE = "attributes"
-MAX_BASINS = 20_000
 # Of Caravan's 200, those of the same kinds: its climate indices, and HydroATLAS's terrain, soil and
 # land cover. From its version 1.5, those that need evaporation are named for their source.
 CARAVAN_ATTRIBUTES = [

@@ -217,6 +217,8 @@ class File:
             return [*family, ours]
         if ours != "°C":
             return [unit]
+        if unit == ours:
+            return [unit, *family]
         # Kelvin and °C cannot be mistaken for each other, so files may differ in that.
         return [unit, *family, ours if conversion(unit, "K") == (1, 0) else unit]
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.core.model import LONG_GAP, SPREAD
+from thalweg.core.model import LONG_GAP, SPREAD, rain_gauges
 from thalweg.files.steps import in_words
 from thalweg.files.table import announce
 
@@ -18,9 +18,10 @@ ANY_GAP = ("upstream",)  # has a spread too, but no model starts anew for it
 
 def filled(weather: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
     """Without gaps. Where there were some in what drives a model most, `<name>_spread` is the
-    standard deviation of what fills them, and 0 elsewhere."""
-    result = weather.copy(deep=False)
-    for name in weather.columns[weather.isna().any()]:
+    standard deviation of what fills them, and 0 elsewhere. Each of several rain gauges gets what
+    fills their mean."""
+    result, gauges = weather.copy(deep=False), rain_gauges(weather)
+    for name in weather.columns[weather.isna().any() & ~weather.columns.isin(gauges)]:
         values, missing = weather[name], weather[name].isna()
         if missing.all():
             raise InputError(f"there is no {name} from {weather.index[0]} to {weather.index[-1]}")
@@ -35,7 +36,7 @@ def filled(weather: pd.DataFrame, step: pd.Timedelta) -> pd.DataFrame:
             f"{name}: filled {missing.sum():,} of {len(missing):,} steps with {how}, the first at "
             f"{missing.idxmax()}. The longest gap is {in_words(longest)}{restart}"
         )
-    return result
+    return result.assign(**{name: weather[name].fillna(result["rain"]) for name in gauges})
 
 
 def from_each_other(gauges: pd.DataFrame) -> pd.DataFrame:

@@ -49,11 +49,7 @@ def read_gauge(
     weather = table.filter(list(OPTIONAL)).assign(
         rain=gauges.mean(axis="columns") if names[1:] else gauges["rain"]
     )
-    record = gaps.filled(weather, step)
-    if names[1:]:
-        record = record.assign(
-            **{name: rain.fillna(record["rain"]) for name, rain in gauges.items()}
-        )
+    record = gaps.filled(weather.join(gauges) if names[1:] else weather, step)
     if with_flow:
         flow = table.reindex(columns=["flow"])["flow"]
         # A forecast needs its readings most where the rain is unknown.

@@ -34,7 +34,7 @@ def issue(
     asked, options = issuing.apart(options)
     forecaster, path = forecaster_of(model), asked.get("state")
     new, process, reading = _read(contents, profiles, weather, options, carried.exists(path))
-    owner = carried.fingerprint(contents.model_dump_json(), model.arrays())
+    owner = carried.fingerprint(contents, model.arrays())
     known, members = carried.resumed(path, owner, new, DAY), []
     if ahead is not None:
         each, reading = members_of(ahead, reading)

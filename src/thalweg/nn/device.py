@@ -1,4 +1,4 @@
-"""Where networks run. It decides no more of a result than its rounding, so it is in no recipe."""
+"""Where networks run. It acts like another seed, and is in no recipe."""
 
 import os
 from collections.abc import Iterator

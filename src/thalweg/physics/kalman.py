@@ -60,18 +60,16 @@ def age(process: Process, mean: np.ndarray, covariance: np.ndarray, gap: float) 
 @compiled
 def absorb_warily(
     observing: Observing, values: np.ndarray, mean: np.ndarray, covariance: np.ndarray
-) -> float:
+) -> None:
     """One time's `values` of one series, in place. One that is far from what was foretold may be
-    a fault, so the further, the less it counts. Gives their mean squared normal score."""
-    news, squares = np.empty(1), 0.0
+    a fault, so the further, the less it counts."""
+    news = np.empty(1)
     for n in range(len(values)):
         gain = np.zeros(len(covariance))
         row, value = observing.design[n], values[n : n + 1]
         variance = observing.variance[n] + _foretold(row, value, mean, covariance, news, gain)
         square = news[0] ** 2 / variance
         _absorb(news, variance * max(square / WARY**2, 1.0), gain, mean, covariance)
-        squares += min(square, WARY**2)
-    return squares / len(values)
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Gamma kernels, which spread rain over the time after it fell."""
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy import fft
 from scipy.special import gammainc
 
 from thalweg.core.settings import Settings
@@ -44,12 +44,10 @@ def convolve(source: np.ndarray, weights: np.ndarray, before: float = 0) -> np.n
     if len(weights) <= LONGEST_DIRECT:
         return np.convolve(source - before, weights)[: len(source)] + before
     if len(source) > LONGEST_WHOLE:
-        from scipy.signal import oaconvolve  # slow to import
-
-        return oaconvolve(source - before, weights)[: len(source)] + before
-    size = fft.next_fast_len(len(source) + len(weights), real=True)
-    product = fft.rfft(source - before, size) * fft.rfft(weights, size)
-    return fft.irfft(product, size)[: len(source)] + before
+        return scipy.signal.oaconvolve(source - before, weights)[: len(source)] + before
+    size = scipy.fft.next_fast_len(len(source) + len(weights), real=True)
+    product = scipy.fft.rfft(source - before, size) * scipy.fft.rfft(weights, size)
+    return scipy.fft.irfft(product, size)[: len(source)] + before
 
 
 def still_arriving(

@@ -1,7 +1,7 @@
 """The `basins` section of `params.yaml`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -41,12 +41,18 @@ class BasinsStudy(Training):
     reference_runs: int = Field(3, ge=1)
     damage: Damage = Damage()
     benchmark: Benchmark = Benchmark()
-    benchmark_members: int = Field(6, ge=1)
+    unseen_members: int = Field(2, ge=1)
     jobs: int = Field(4, ge=1)
     leads: Leads = [1, 3, 7]
 
     def hindcasts(self) -> list[str]:
         return ["flow"] * bool(self.leads)
+
+    def as_run(self) -> dict[str, Any]:
+        unused = None if self.data.source == "camels" else {"benchmark"}
+        found = self.model_dump(exclude_none=True, exclude=unused)
+        found["reference_runs"] = min(self.runs, self.reference_runs)
+        return found | {"unseen_members": min(self.members, self.unseen_members)}
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

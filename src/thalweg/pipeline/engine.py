@@ -14,6 +14,9 @@ import snakemake
 from snakemake.exceptions import WorkflowError
 from snakemake.iocontainers import Wildcards
 
+from thalweg.pipeline.cluster import default_account
+
+ACCOUNT = "slurm_account"
 BACKUPS = Path(".snakemake/backups")
 
 
@@ -75,6 +78,8 @@ class Engine:
             mode = executor_plugin.common_settings
             if self.decides and not (mode.dryrun_exec or mode.touch_exec):
                 before()
+                if executor_plugin.name == "slurm":
+                    self._name_the_account()
                 workflow._onstart = on_start
             result = execute(executor_plugin=executor_plugin, **options)
             if not started:
@@ -94,6 +99,13 @@ class Engine:
         ) and not self._workflow.dag_settings.allowed_rules:
             raise broken(f"it would not remake {min(stale)}, which is stale")
         return coming
+
+    def _name_the_account(self) -> None:
+        """Or the plugin would guess it from the user's last job, which may be another project's."""
+        unnamed = [rule for rule in self._workflow.rules if ACCOUNT not in rule.resources]
+        if unnamed and (account := default_account()):
+            for rule in unnamed:
+                rule.resources[ACCOUNT] = account
 
     def _smooth_the_way(self) -> None:
         # Snakemake copies an `update` folder here, and fails on the copy that a killed run left.

@@ -12,7 +12,8 @@ def load(path: Path) -> Any:
         case ".nc":
             import xarray as xr
 
-            return xr.load_dataset(path, engine="netcdf4")
+            # With it, what is joined to this file would be saved with texts cut to this one's.
+            return xr.load_dataset(path, engine="netcdf4").drop_encoding()
         case ".safetensors":
             import safetensors.numpy
 
@@ -54,7 +55,11 @@ def save(value: Any, path: Path) -> None:
         case ".html":
             path.write_text(value, encoding="utf-8")
         case ".png":
-            value.savefig(path, dpi=130, metadata={"Software": None})
+            from PIL import Image
+
+            value.savefig(path, dpi=130)
+            # A palette makes a figure a third of the size, in git and in the report.
+            Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path)
         case _:
             raise ValueError(f"no writer for {path}")
 

@@ -133,3 +133,18 @@ class LakeStudy(Settings):
         """The study's settings, but for those that the lake states itself."""
         own = self.lakes[lake].training.model_dump(exclude_unset=True)
         return self.training.model_copy(update=own)
+
+    def as_run(self) -> dict[str, Any]:
+        return {"lakes": {name: self._as_run(name) for name in self.lakes}, "samples": self.samples}
+
+    def _as_run(self, lake: str) -> dict[str, Any]:
+        found = self.lakes[lake].model_dump(exclude_none=True)
+        found |= {k: self.setting(lake, k) for k in ("models", "fractions", "headline_fraction")}
+        networks, training = set(found["models"]) & set(NETWORKS), self.training_of(lake)
+        found["training"] = training.model_dump(include=None if networks else {"runs", "seed"})
+        if len(found["fractions"]) > 1 and set(found["models"]) - networks:
+            found["other_runs"] = min(self.other_runs, training.runs)
+        if networks:
+            found["embedding"] = self.embedding.model_dump()
+            found["physics_weights"] = self.physics_weights.model_dump(include=networks)
+        return found

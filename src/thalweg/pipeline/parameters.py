@@ -11,6 +11,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.settings import Settings
 from thalweg.core.variables import Forcing
 from thalweg.pipeline.basins_parameters import BasinsStudy
+from thalweg.pipeline.fields import OwnFiles
 from thalweg.pipeline.lake_parameters import LakeStudy
 from thalweg.pipeline.runoff_parameters import RunoffStudy
 
@@ -31,6 +32,30 @@ class Studies(Settings):
     lake: LakeStudy | None = None
     runoff: RunoffStudy | None = None
     basins: BasinsStudy | None = None
+
+    def own_entries(self) -> dict[str, list[str]]:
+        """For each study that has any on the user's files."""
+        found = {
+            study: [name for name, entry in entries.items() if isinstance(entry, OwnFiles)]
+            for study, entries in self._entries().items()
+        }
+        return {study: names for study, names in found.items() if names}
+
+    def as_run(self) -> dict[str, Any]:
+        """The values that apply, without those that no job reads."""
+        studies = {"lake": self.lake, "runoff": self.runoff, "basins": self.basins}
+        sources = {entry.source for each in self._entries().values() for entry in each.values()}
+        camels = (
+            {"camels": self.camels.model_dump(exclude_none=True)} if "camels" in sources else {}
+        )
+        return camels | {name: study.as_run() for name, study in studies.items() if study}
+
+    def _entries(self) -> dict[str, dict[str, Any]]:
+        return {
+            "lake": self.lake.lakes if self.lake else {},
+            "runoff": self.runoff.data if self.runoff else {},
+            "basins": {"basins": self.basins.data} if self.basins else {},
+        }
 
 
 class Parameters(Studies):

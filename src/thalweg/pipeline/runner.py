@@ -14,7 +14,7 @@ from threading import RLock
 from types import NoneType
 from typing import Any, get_type_hints
 
-from filelock import FileLock
+from filelock import SoftFileLease
 from pydantic import ConfigDict, TypeAdapter
 
 from thalweg.core.atomic import staged
@@ -24,6 +24,7 @@ from thalweg.pipeline.recipe import Job, read_record
 from thalweg.pipeline.used_code import REGISTRY, is_unchanged, watch
 
 LOCKS = Path(".snakemake/job-locks")
+LEASE = 60  # seconds without a sign of life, after which a job on another node counts as dead
 CHECKPOINTS = Path(".snakemake/checkpoints")
 LIBRARIES = "matplotlib netCDF4 numba numpy optuna pandas scipy torch xarray"
 SHOWN = (".csv", ".md", ".tex", ".png", ".html")  # files that show models' labels and colours
@@ -33,8 +34,8 @@ def run(job: Job, device: str) -> None:
     """Bring the job's outputs up to date. A process runs one job."""
     key = value_digest(str(job.record_path))
     LOCKS.mkdir(parents=True, exist_ok=True)
-    # The lock dies with its process. A job that outlived a killed Snakemake is waited for.
-    with FileLock(LOCKS / key):
+    # A job that outlived a killed Snakemake is waited for. Not every shared file system has flock.
+    with SoftFileLease(LOCKS / f"{key}.lease", lease_duration=LEASE, on_compromise=_give_way):
         current = cache(checksum)
         if job.is_fresh(current):
             print(f"Kept {', '.join(job.outputs.values())}: the inputs came out the same.")
@@ -54,6 +55,12 @@ def undo_future_times(files: list[str]) -> None:
         if Path(file).stat().st_mtime > time.time():
             with suppress(PermissionError):
                 os.utime(file)
+
+
+def _give_way(_: object) -> None:
+    """At once and without tidying up, since the drafts are now the other job's."""
+    print("This job was taken for dead, and another has taken over.", flush=True)
+    os._exit(1)
 
 
 def _follow_code(job: Job, checkpoints: Path) -> dict[str, str | None]:

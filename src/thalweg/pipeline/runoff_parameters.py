@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -97,3 +97,8 @@ class RunoffStudy(Settings):
             # Its authors move the input of CAMELS-US a day earlier.
             return options | ({"lead": 1} if self.data[data].source == "camels" else {})
         return {"diurnal": True} if model == registry.DEFAULT and self.data[data].diurnal else {}
+
+    def as_run(self) -> dict[str, Any]:
+        models = {model for entry in self.data.values() for model in entry.models}
+        is_used = any(registry.entry("runoff", m).module == "paper.modpods" for m in models)
+        return self.model_dump(exclude_none=True, exclude=None if is_used else {"modpods"})

@@ -15,7 +15,9 @@ PROFILES = [
     "workflow/profiles/gpu/config.yaml",
     "workflow/profiles/slurm/config.yaml",
 ]
-COPIED = ["Snakefile", "data/README.md", ".dvcignore", ".gitignore", ".gitattributes", *PROFILES]
+GPU_FILES = ["workflow/profiles/gpu/gpu.yaml", "workflow/profiles/slurm/gpu.yaml"]
+COPIED = ["Snakefile", "data/README.md", ".dvcignore", ".gitignore", ".gitattributes"]
+COPIED += [*PROFILES, *GPU_FILES]
 EXAMPLE = Path(__file__).with_name("example.yaml")
 OWN_CODE = "    deps:\n      - src/thalweg\n      - workflow\n"
 INSTALLED_CODE = "    always_changed: true  # DVC cannot watch the installed code\n    deps:\n"

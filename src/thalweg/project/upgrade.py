@@ -106,6 +106,9 @@ class _Plan:
             if (theirs != old or old in self.edited) and self._read(theirs) != self.new[name]:
                 self.new[f"{name}.new"], self.new[name] = self.new[name], self._read(theirs)
                 self.notes.append(f"To do: your {name} is kept. Compare it with {name}.new.")
+                # It says itself which jobs get a GPU, if any do.
+                if (gpu := name.replace("config.yaml", "gpu.yaml")) in self.new:
+                    self.new[f"{gpu}.new"] = self.new.pop(gpu)
 
     def _stages(self) -> None:
         if "dvc.yaml" not in self.edited:

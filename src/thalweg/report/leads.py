@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from thalweg.report.names import PAST_YEARS, as_text, label
-from thalweg.report.style import COLOURS, styled, wrapped_panels
+from thalweg.report.style import COLOURS, legend_below, styled, wrapped_panels
 
 HEADINGS = {"nse": "NSE", "rmse_pooled": "RMSE (°C)", "crps": "CRPS", "coverage": "Coverage"}
 KEYS = ["Data", "Weather ahead", "Lead (steps)", "Model"]
@@ -37,8 +37,8 @@ def _figure(table: pd.DataFrame) -> Figure:
             ax.plot(
                 line.droplevel("Model"), "o-", color=COLOURS[str(model)], label=label(str(model))
             )
-        ax.set(title=f"{data}, {weather} weather", xlabel="lead (steps)", ylabel=skill.name)
+        ax.set(title=f"{data}, {weather} weather", xlabel="Lead (steps)", ylabel=skill.name)
         ax.set_ylim(bottom=max(ax.get_ylim()[0], min(skill.max(), 0) - 0.5))
     if groups.ngroups:
-        axes[0].legend()
+        legend_below(figure, axes)
     return figure

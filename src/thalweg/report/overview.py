@@ -1,6 +1,6 @@
 """What each study hands to the report's opening, in one form."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 import xarray as xr
@@ -32,10 +32,6 @@ def row(
         "thalweg": measured("thalweg"),
         "Its coverage": f"{scores['thalweg']['coverage']:.1%}" if "thalweg" in scores else "",
     }
-
-
-def table(rows: Iterable[Row]) -> pd.DataFrame:
-    return pd.DataFrame(rows)
 
 
 def curves(inside: Mapping[str, xr.DataArray]) -> pd.DataFrame:

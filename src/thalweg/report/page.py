@@ -19,9 +19,11 @@ def page(
     data: list[Path],
     parameters: dict[str, Any],
     demo: bool,
+    own: list[str],
 ) -> str:
     """`captions` are TOML texts with a section for each folder of `results`. They set what is
-    shown in which order. `data` are the raw files."""
+    shown in which order, but that studies with the user's `own` sites follow the summary. `data`
+    are the raw files."""
     found = {(file.parent.name, file.name): file for file in results}
     sections = {}
     for folder, section in _merged(captions).items():
@@ -34,7 +36,9 @@ def page(
             sections[folder] = section | {"exhibits": shown}
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     return engine.from_string(template).render(
-        sections=sections,
+        sections={
+            name: sections[name] for name in ["summary", *own, *sections] if name in sections
+        },
         parameters=yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None),
         checksums={file.as_posix(): checksum(file) for file in data},
         demo=demo,

@@ -2,6 +2,7 @@
 
 import matplotlib.style
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thalweg.core.registry import GREY, MODELS, RED, YELLOW
@@ -45,3 +46,11 @@ def wrapped_panels(count: int, most_columns: int, size: tuple[float, float]) -> 
     for unused in axes.flat[count:]:
         unused.remove()
     return figure, list(axes.flat[:count])
+
+
+def legend_below(figure: Figure, axes: list[Axes]) -> None:
+    """For all the `axes`, in as many columns as fit."""
+    named = {k: v for ax in axes for v, k in zip(*ax.get_legend_handles_labels(), strict=True)}
+    inches = 0.6 + 0.07 * max(map(len, named))
+    columns = max(int(figure.get_figwidth() // inches), 1)
+    figure.legend(named.values(), named, loc="outside lower center", ncols=columns)

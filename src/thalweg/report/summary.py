@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -13,8 +14,11 @@ from thalweg.report.style import COLOURS, styled, wrapped_panels
 MOST_COLUMNS = 3
 
 
-def summarise(overviews: list[Path], calibrations: list[Path]) -> dict[str, Any]:
-    """From each study's two tables, which lie in a folder of its name."""
+def summarise(
+    overviews: list[Path], calibrations: list[Path], own: dict[str, list[str]]
+) -> dict[str, Any]:
+    """From each study's two tables, which lie in a folder of its name. The `own` entries of each
+    come first. The basins have but one."""
     if not overviews:
         raise InputError("params.yaml has no study to report on")
     tables = {file.parent.name.title(): read_as_written(file) for file in overviews}
@@ -22,9 +26,18 @@ def summarise(overviews: list[Path], calibrations: list[Path]) -> dict[str, Any]
         file.parent.name.title(): pd.read_csv(file, converters={"data": str})
         for file in calibrations
     }
+
+    def own_first(by_study: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        table = pd.concat(by_study, names=["Study"]).reset_index("Study")
+        is_public = [
+            study.lower() not in own or (study != "Basins" and data not in own[study.lower()])
+            for study, data in table.iloc[:, :2].to_numpy()
+        ]
+        return table.iloc[np.argsort(is_public, kind="stable")]
+
     return {
-        "headline": pd.concat(tables, names=["Study"]).reset_index("Study"),
-        "calibration": _calibration(pd.concat(curves, names=["study"]).reset_index("study")),
+        "headline": own_first(tables),
+        "calibration": _calibration(own_first(curves)),
     }
 
 
@@ -34,7 +47,7 @@ def read_as_written(file: Path) -> pd.DataFrame:
 
 @styled
 def _calibration(curves: pd.DataFrame) -> Figure:
-    groups = curves.groupby(["study", "data"], sort=False)
+    groups = curves.groupby(["Study", "data"], sort=False)
     figure, axes = wrapped_panels(len(groups), MOST_COLUMNS, size=(3.2, 3))
     for ax, ((study, data), group) in zip(axes, groups, strict=True):
         ax.plot([0, 100], [0, 100], "k:", linewidth=0.8)

@@ -22,7 +22,7 @@ def issue(
     forecaster, datum = saved.fitted.forecaster, saved.fitted.datum + saved.columns.datum
     reading = saved.columns.then(known_step=forecaster.step, **options)
     new = past_of(model.read(files, reading, with_flow=True), saved.fitted.datum)
-    owner = carried.fingerprint(saved.model_dump_json())
+    owner = carried.fingerprint(saved)
     known, members = carried.resumed(asked.get("state"), owner, new, forecaster.step), []
     if ahead is not None:
         each, reading = members_of(ahead, reading)

@@ -9,11 +9,11 @@ from pydantic import NonNegativeFloat, SerializeAsAny
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.core.model import State
+from thalweg.core.model import State, rain_gauges
 from thalweg.core.settings import Settings
 from thalweg.physics.kernels import Kernel, still_arriving
 from thalweg.runoff.equation import BaseEquation, Row
-from thalweg.runoff.record import rain_gauges, step_of
+from thalweg.runoff.record import step_of
 from thalweg.runoff.upstream import Upstream
 
 Weather = TypeVar("Weather", pd.DataFrame, xr.Dataset)

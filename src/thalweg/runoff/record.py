@@ -1,7 +1,6 @@
 """A gauge's record: a table on a regular time index, with `rain` and perhaps `pet` in mm per
 step, `temperature` in °C, and `upstream` and `flow` in any unit. Missing flows are NaN."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,12 +16,6 @@ WEATHER = {"rain": "mm", "pet": "mm", "temperature": "degC", "upstream": ""}
 def weather_names(names: Iterable) -> list[str]:
     """Those of `WEATHER`, and their kin: single rain gauges, and the spread of filled gaps."""
     return [name for name in names if name.partition("_")[0] in WEATHER]
-
-
-def rain_gauges(names: Iterable) -> list[str]:
-    """`rain_1`, `rain_2`… in their order, where `rain` is the mean of several."""
-    count = sum(bool(re.fullmatch(r"rain_\d+", name)) for name in names)
-    return [f"rain_{i + 1}" for i in range(count)]
 
 
 def weather_of(record: pd.DataFrame) -> xr.Dataset:

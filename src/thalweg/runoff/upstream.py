@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field
-from scipy.optimize import minimize, nnls
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
@@ -66,7 +66,7 @@ class Upstream(Settings):
             unit = cls(gain=1, kernel=Kernel(shape=shape, rate=shape / lag, delay=0), datum=datum)
             routed = unit.arriving(upstream, step)[seen]
             size = max(routed.mean(), np.finfo(float).tiny)
-            shares, misfit = nnls(np.vstack([routed / size, others]).T, target)
+            shares, misfit = scipy.optimize.nnls(np.vstack([routed / size, others]).T, target)
             gain = min(shares[0], MOST_OF_THE_FLOW) * flow[seen].mean() / size
             return misfit, unit.model_copy(update={"gain": float(gain)})
 
@@ -74,7 +74,7 @@ class Upstream(Settings):
         tried = np.linspace([bounds[0, 0], 1], [bounds[0, 1], 1], 12)
         first = min(tried, key=lambda x: solved(x)[0])
         limits = {"xatol": 0.02, "fatol": np.inf, "initial_simplex": first + np.eye(3, 2) / 2}
-        best = minimize(
+        best = scipy.optimize.minimize(
             lambda x: solved(x)[0], first, method="Nelder-Mead", bounds=bounds, options=limits
         )
         return solved(best.x)[1]

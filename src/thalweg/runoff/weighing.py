@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
+import scipy
 
+from thalweg.core.model import rain_gauges
 from thalweg.runoff.equation import BaseEquation
 from thalweg.runoff.inputs import Inputs
-from thalweg.runoff.record import flow_to_fit, rain_gauges
+from thalweg.runoff.record import flow_to_fit
 from thalweg.runoff.upstream import Upstream
 
 SHRINKAGES = 3, 0.3, 0.01  # towards equal weights, relative to what the flows tell of one weight
@@ -81,5 +82,5 @@ def _weights(pair: Pair, record: pd.DataFrame, shrinkage: float) -> list[float]:
         return equal.tolist()
     prior = shrinkage**0.5 * np.c_[np.eye(len(gauges)), equal]
     system = np.vstack([both / size, prior, np.full(len(gauges) + 1, 1e3)])
-    weights = nnls(system[:, :-1], system[:, -1])[0]
+    weights = scipy.optimize.nnls(system[:, :-1], system[:, -1])[0]
     return (weights / weights.sum()).tolist()

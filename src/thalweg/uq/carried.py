@@ -1,14 +1,15 @@
 """The file that one forecast leaves for the next: the past as it was read, and the model's state
 shortly before its end. So later files may be short, may overlap it, and may revise it."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pydantic import BaseModel
 
+from thalweg.core import stored
 from thalweg.core.atomic import staged
 from thalweg.core.errors import InputError
 from thalweg.core.model import SPREAD, State, moment
@@ -35,12 +36,10 @@ class Carried(NamedTuple):
             xr.DataTree.from_dict(parts).to_netcdf(draft, engine="netcdf4")
 
 
-def fingerprint(contents: str, *networks: dict[str, np.ndarray]) -> str:
-    digest = hashlib.sha256(contents.encode())
-    for weights in networks:
-        for name in sorted(weights):
-            digest.update(weights[name].tobytes())
-    return digest.hexdigest()
+def fingerprint(contents: BaseModel, *networks: stored.Weights) -> str:
+    """Settings at their defaults do not count, so that a later release may add some."""
+    settings = contents.model_dump(mode="json", exclude_defaults=True)
+    return stored.checksum(settings, stored.joined(list(networks)))
 
 
 def exists(path: Path | str | None) -> TypeGuard[Path | str]:
@@ -79,10 +78,7 @@ def _merged(old: xr.Dataset, new: xr.Dataset, times: pd.DatetimeIndex) -> xr.Dat
 
 def _filled(past: xr.Dataset, step: pd.Timedelta) -> xr.Dataset:
     table = pd.DataFrame({name: past[name].values for name in _series(past)}, past.indexes["time"])
-    is_gauge = table.columns.str.fullmatch(r"rain_\d+") & ("rain_1" in table)
-    filled = gaps.filled(table.loc[:, ~is_gauge], step)
-    for name in table.columns[is_gauge]:
-        filled[name] = table[name].fillna(filled["rain"])
+    filled = gaps.filled(table, step)
     if "process" in past:
         past = past.assign(process=past["process"].interpolate_na("time"))
     return past.assign({name: ("time", values.to_numpy()) for name, values in filled.items()})
@@ -103,7 +99,10 @@ def _load(path: Path, model: str) -> Carried:
     try:
         with xr.open_datatree(path, engine="netcdf4") as tree:
             version, owner = tree.attrs["thalweg_state"], tree.attrs["model"]
-            parts = {name: part.to_dataset().load() for name, part in tree.children.items()}
+            parts = {
+                name: part.to_dataset().load().drop_encoding()
+                for name, part in tree.children.items()
+            }
     except (OSError, KeyError):
         raise InputError(f"{path} is no state of a forecast, or it is damaged") from None
     if version > FORMAT:

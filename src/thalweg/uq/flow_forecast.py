@@ -38,6 +38,10 @@ class FlowForecaster:
     observed: tuple[str, ...] = field(default=("flow",), init=False)
 
     @property
+    def lighter(self) -> Model:
+        return self.model
+
+    @property
     def remembered(self) -> int | None:
         return None if self.guided else self.updating.remembered(self.step)
 

@@ -14,8 +14,10 @@ import xarray as xr
 from thalweg.core.errors import InputError
 from thalweg.core.model import Model, State, moment
 from thalweg.files.times import from_row
-from thalweg.uq.prediction import MAX_SAMPLED_VALUES, advanced, simulate
+from thalweg.uq.prediction import MAX_SAMPLED_VALUES, advanced, check_sample_count, simulate
 from thalweg.uq.traces import traces_of
+
+MOST_DEPTHS = 50  # to allow for, in the size of a result
 
 
 class Forecaster(Protocol):
@@ -23,6 +25,10 @@ class Forecaster(Protocol):
 
     @property
     def model(self) -> Model: ...
+
+    @property
+    def lighter(self) -> Model:
+        """One with the same state, for the times whose results are not needed."""
 
     @property
     def step(self) -> pd.Timedelta: ...
@@ -68,15 +74,14 @@ def forecast(
     model, times = forecaster.model, past.indexes["time"]
     weather = past.drop_vars(forecaster.observed)
     traces, told = traces_of(weather, ahead, steps, forecaster.step, optional)
-    if not 0 < samples <= (most := MAX_SAMPLED_VALUES // 50 // traces[0].sizes["time"]):
-        raise InputError(f"ask for 1 to {most} samples of a forecast this long, not {samples}")
+    check_sample_count(samples, MOST_DEPTHS * traces[0].sizes["time"])
 
     recent = max(len(times) - (forecaster.remembered or len(times)), 0)
     done = _row_of(checkpoint, times)
     if not 0 < done <= recent:
         checkpoint, done = None, 0
     if done < recent:
-        checkpoint = advanced(model, weather, checkpoint, slice(done, recent))[0]
+        checkpoint = advanced(forecaster.lighter, weather, checkpoint, slice(done, recent))[0]
     state, run = advanced(model, weather, checkpoint, slice(recent, None))
     usual = state.isel(member=[0], missing_dims="ignore")
     runs = [model.advance(usual if i else state, trace)[1] for i, trace in enumerate(traces)]

@@ -1,13 +1,12 @@
 """Prediction from the weather alone, for any model."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
 import xarray as xr
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import LONG_GAP, SPREAD, Model, State, member_scores
+from thalweg.core.model import LONG_GAP, SPREAD, Model, State, member_scores, rain_gauges
 
 MEMBERS = 3  # the usual start, a low one and a high one
 MAX_SAMPLED_VALUES = 250_000_000
@@ -63,7 +62,7 @@ def _from_state(model: Model, state: State, weather: xr.Dataset) -> tuple[State,
         moved = {name: weather[name] + score * weather[name + SPREAD] for name in filled}
         moved |= {name: moved[name].clip(0) for name in ("rain", "shortwave") if name in moved}
         if "rain" in moved:  # each of several gauges moves with their mean
-            gauges = [name for name in map(str, weather) if re.fullmatch(r"rain_\d+", name)]
+            gauges = rain_gauges(weather)
             moved |= {name: weather[name] + moved["rain"] - weather["rain"] for name in gauges}
         own = state.isel(member=[member], missing_dims="ignore")
         results.append(model.advance(own, weather.assign(moved)))

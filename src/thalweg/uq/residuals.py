@@ -3,10 +3,10 @@
 from typing import Annotated, Any, Self
 
 import numpy as np
+import scipy
 import xarray as xr
 from numpy.typing import ArrayLike
 from pydantic import Field, field_validator, model_validator
-from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
 
 from thalweg.core.settings import Settings
@@ -106,12 +106,12 @@ class Errors(Settings):
         self, count: int, steps: int, rng: np.random.Generator, age: float = np.inf
     ) -> np.ndarray:
         """Normal scores (sample, time) of what a reading `age` steps before them did not tell."""
-        from scipy.signal import lfilter  # slow to import
+        from thalweg.physics.fading import faded  # the compiler is slow to import
 
         untold = 1 - self.memory ** (2 * (age + 1 + np.arange(steps)))
         shocks = rng.standard_normal((count, steps))
         shocks *= np.sqrt(np.r_[untold[0], np.full(steps - 1, 1 - self.memory**2)])
-        scores = self.persistent_share**0.5 * lfilter([1], [1, -self.memory], shocks)
+        scores = self.persistent_share**0.5 * faded(shocks, self.memory, 0.0)
         scores += (1 - self.persistent_share) ** 0.5 * rng.standard_normal(scores.shape)
         return scores / np.sqrt(1 - self.persistent_share * (1 - untold))
 
@@ -148,7 +148,7 @@ def _fit_scale(q: np.ndarray, error: np.ndarray, unit: float) -> tuple[float, fl
 
     typical = np.log(size.mean() + 1e-9)
     bounds = [(typical - 6, typical + 1), (typical - 8, typical + 2), (0.3, 1.2)]
-    x = minimize(cost, [typical - 2, typical, 0.8], jac=True, bounds=bounds).x
+    x = scipy.optimize.minimize(cost, [typical - 2, typical, 0.8], jac=True, bounds=bounds).x
     return unit * np.exp(x[0]), unit ** (1 - x[2]) * np.exp(x[1]), x[2]
 
 

@@ -1,6 +1,5 @@
 """The weather ahead: what was given, and beyond that the same season of past years."""
 
-import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ import xarray as xr
 
 from thalweg.core.durations import DAY, YEAR
 from thalweg.core.errors import InputError
-from thalweg.core.model import SPREAD
+from thalweg.core.model import SPREAD, rain_gauges
 
 USUAL_DAYS, USUAL_DAYS_IF_FINE = 15, 2  # ahead, at a daily step and at a shorter one
 MOST_STEPS = 10_000
@@ -78,7 +77,7 @@ def _on(
     found = {name: np.full((len(times), *past[name].shape[1:]), np.nan) for name in names}
     rows = member.indexes["time"].get_indexer(times)
     for name in names:
-        is_gauge = re.fullmatch(r"rain_\d+", name) and "rain_1" in names
+        is_gauge = name in rain_gauges(names)
         if (source := "rain" if is_gauge and name not in member else name) in member:
             found[name][rows >= 0] = member[source].values[rows[rows >= 0]]
     return found

@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field, model_validator
-from scipy.optimize import nnls
 from scipy.special import ndtr
 
 from thalweg.core.durations import DAY
@@ -249,7 +249,7 @@ def _sizes(sizes: np.ndarray, missed: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The weights that give the mean absolute error, and the errors in multiples of that."""
     size = sizes[:, :2].sum(axis=1)
     for _ in range(3):
-        weights = nnls(sizes / size[:, None], np.abs(missed) / size)[0]
+        weights = scipy.optimize.nnls(sizes / size[:, None], np.abs(missed) / size)[0]
         weights[0] += 0.01 * np.abs(missed).mean() / sizes[:, 1].mean() + 1e-9
         size = sizes @ weights
     return weights, missed / size

@@ -1,31 +1,9 @@
 # A Slurm cluster with a shared file system. Snakemake adds the default profile's settings to these.
 
-# Your cluster. Nothing else needs an edit. Without GPUs, set device to cpu and delete gres.
+# Your cluster. Its GPUs are in gpu.yaml, and nothing else needs an edit.
 default-resources:
-  # slurm_account: my-project   # if left out, the plugin takes that of your last job
+  # slurm_account: my-project   # if left out, your default account
   slurm_partition: cpu
-set-resources:
-  lake_prepare: &gpu
-    slurm_partition: gpu
-    device: cuda
-    gres: "gpu:1"               # unlike `gpu: 1`, this is not added up over a group's jobs
-    slurm_extra: "'--ntasks-per-node=1'"
-  lake_train: *gpu
-  lake_sample: *gpu
-  basins_tune: *gpu
-  basins_check_posterior: *gpu
-  basins_recover: *gpu
-  basins_train_inverse: *gpu
-  basins_sample_inverse: *gpu
-  basins_train_inference: *gpu
-  basins_sample_inference: *gpu
-  basins_score_products: *gpu
-  basins_hindcast: *gpu
-  basins_forecast: *gpu
-  basins_train_small: *gpu
-  basins_sample_small: *gpu
-  basins_train_default: *gpu
-  basins_sample_default: *gpu
 
 executor: slurm
 jobs: 100

@@ -19,7 +19,7 @@ from thalweg.basins.forward import tensor
 from thalweg.basins.variables import YEAR, viewed, weather_in
 from thalweg.core.errors import InputError
 from thalweg.core.stored import Weights
-from thalweg.files.basins import MAX_BASINS
+from thalweg.core.variables import MAX_BASINS
 from thalweg.nn.training import export
 
 SHORT_RECORDS = 6  # single years drawn from each basin, to see what a short record gets wrong

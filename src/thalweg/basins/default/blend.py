@@ -30,8 +30,10 @@ def calibrated(gauge: Gauge, own: Own, contents: Contents) -> Gauge:
         if has_seasons(gauge.record) or not contents.ungauged:
             return replace(gauge, errors=errors_of(simulated, observed, contents.widening))
         gauge = replace(gauge, gain=_gain(simulated, observed))
-    assert contents.ungauged, "a model that needs a gauge is refused one without"
-    return replace(gauge, errors=in_unit(contents.ungauged, gauge.gain * gauge.unit))
+    is_described = gauge.record["attributes"].notnull().mean() >= 0.5
+    errors = contents.ungauged if is_described else contents.undescribed
+    assert errors, "a model that needs a gauge is refused one without"
+    return replace(gauge, errors=in_unit(errors, gauge.gain * gauge.unit))
 
 
 def lean_to(

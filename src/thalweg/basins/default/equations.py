@@ -1,6 +1,8 @@
 """Each basin's own runoff equation. Its simulation and its parameters tell the networks what the
 basin's flow has already shown, which they would otherwise need far longer to learn."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -14,8 +16,9 @@ from thalweg.core.model import State
 from thalweg.core.settings import Settings
 from thalweg.runoff import model as runoff
 from thalweg.runoff.default.equation import Equation
-from thalweg.runoff.default.fit import fit_bucket, usual_river
+from thalweg.runoff.default.fit import fit_bucket
 from thalweg.runoff.default.parameters import ranges
+from thalweg.runoff.default.ungauged import departures_of, usual_river
 from thalweg.runoff.inputs import inputs_of
 from thalweg.runoff.record import weather_of
 
@@ -65,20 +68,20 @@ class EquationFeed:
         }
 
 
-def fitted(basin: xr.Dataset) -> Own:
-    """What `runoff fit` finds, with two products as two rain gauges. Where that refuses, for too
-    few flows or a rain that explains nothing, it is the `usual` one."""
+def fitted(basin: xr.Dataset) -> Own | None:
+    """What `runoff fit` finds, with two products as two rain gauges. None where that refuses, for
+    too few flows or a rain that explains nothing."""
     record = _record(basin).dropna(axis="columns", how="all")
+    if "flow" not in record:
+        return None
     second = record.pop("rain_2")
     if has_two := not second.equals(record["rain"]):
         record = record.assign(rain_1=record["rain"], rain_2=second)
         record["rain"] = (record["rain"] + second) / 2
     try:
-        found = runoff.fit(record, registry.DEFAULT, {}) if "flow" in record else None
+        found = runoff.fit(record, registry.DEFAULT, {})
     except InputError:
-        found = None
-    if not found:
-        return usual(basin)
+        return None
     return Own(
         equation=getattr(found.equation, "local", found.equation),  # type: ignore[arg-type]
         datum=found.datum,
@@ -88,9 +91,15 @@ def fitted(basin: xr.Dataset) -> Own:
     )
 
 
-def usual(basin: xr.Dataset) -> Own:
-    """From the weather alone."""
-    return Own(equation=usual_river(_record(basin)[["rain", "temperature"]]))
+def borrowed(basin: xr.Dataset, lent: Mapping[str, float]) -> Own:
+    """From the weather, and the departures that other basins have `lent`."""
+    return Own(equation=usual_river(_record(basin)[["rain", "temperature"]], lent))
+
+
+def departures(basin: xr.Dataset, own: Own) -> dict[str, float]:
+    """What it can lend. One that is fitted above a datum has nothing."""
+    record = _record(basin)[["rain", "temperature"]]
+    return {} if own.datum else departures_of(own.equation, record, own.takes_pet)
 
 
 def bucket(basin: xr.Dataset) -> Own:

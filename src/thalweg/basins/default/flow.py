@@ -1,7 +1,8 @@
 """The default's forward networks: LSTMs joined with the run of each basin's own equation.
 
-Every other member is given that run as an input, and learns quickly. The rest see the weather
-alone, and are averaged with it. Unlike members err differently, so their mean gains.
+One member in four is given that run as an input, and learns quickly. The rest see the weather
+alone and are averaged with it, which does better in new years. Unlike members err differently, so
+their mean gains.
 
 Each trains on all views of the basins, with inputs dropped at random. So one network serves any
 weather, any attributes, a basin without a gauge, and a forecast from the last observed flow.
@@ -39,9 +40,9 @@ OPTIONAL = [
     ["warmer_2"],
 ]
 WEATHER = [*NEEDED, *(name for group in OPTIONAL for name in group)]
-DAILY = [[*WEATHER, *EQUATION_INPUTS], WEATHER]
+DAILY = [[*WEATHER, *EQUATION_INPUTS], WEATHER, WEATHER, WEATHER]
 EQUATION_SHARE = 0.2
-PRODUCT_SHARES = {"first": 0.4, "both": 0.4, "second": 0.2}
+PRODUCT_SHARES = {"first": 0.36, "both": 0.46, "second": 0.18}
 PROBED = 6  # the first member never sees one basin in so many
 SHARD_DAYS = 12_000_000  # of all views together, which take about 1 GB
 

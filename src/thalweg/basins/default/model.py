@@ -11,7 +11,17 @@ import xarray as xr
 from thalweg.basins import errors, forward
 from thalweg.basins.default import attributes, flow
 from thalweg.basins.default.blend import calibrated
-from thalweg.basins.default.embedding import UNGAUGED, embed, embed_view, feed_of, withheld
+from thalweg.basins.default.donors import Donors
+from thalweg.basins.default.embedding import (
+    UNGAUGED,
+    donors_of,
+    embed,
+    embed_among,
+    embed_view,
+    feed_of,
+    with_ungauged,
+    withheld,
+)
 from thalweg.basins.default.signatures import signatures
 from thalweg.basins.gauge import BoundNetwork, Gauge
 from thalweg.basins.saved import Contents, Fitted
@@ -22,12 +32,13 @@ from thalweg.core.stored import Weights
 from thalweg.uq.residuals import Errors
 
 NEEDED: list[str] = []  # beyond rain and temperature
+BORROWED_LEAN = 0.2  # to the equation, where no gauge can tell
 MOST_CHECKED = 150  # basins, which are enough to calibrate on
 
 
 def fit(basins: xr.Dataset, model: str, settings: Training) -> tuple[Fitted, xr.Dataset]:
     """The model, and its out-of-fold estimates of these basins."""
-    inverse, embedded = attributes.fit(basins), embed(basins)
+    inverse, embedded = attributes.fit(basins), with_ungauged(basins, embed(basins))
     members = [flow.fit(basins, embedded, i, settings.default) for i in range(settings.members)]
     estimates = attributes.sample(basins, inverse, 1, known=np.ones(basins.sizes["basin"], bool))
     return assemble(basins, model, embedded, inverse, members, settings.default), estimates
@@ -51,8 +62,17 @@ def assemble(
         needed=[] if settings.dropped else weather_in(basins),
     )
     fitted, first = Fitted(contents, [inverse], members), viewed(basins, "first")
-    ungauged = _ungauged_errors(fitted, first, embedded) if settings.ungauged else None
-    return fitted.with_contents(widening=_widening(fitted, first, embedded), ungauged=ungauged)
+    fitted = fitted.with_contents(widening=_widening(fitted, first, embedded))
+    if not settings.ungauged:
+        return fitted
+    donors = donors_of(basins, embedded)
+    probed = first.isel(basin=np.flatnonzero(flow.probed(first))[:MOST_CHECKED])
+    blank = probed.assign(attributes=np.nan * probed["attributes"])
+    return replace(fitted, donors=donors.arrays()).with_contents(
+        donors=donors.names(),
+        ungauged=_ungauged_errors(fitted, probed, embedded.sel(view="first" + UNGAUGED)),
+        undescribed=_ungauged_errors(fitted, blank, embed_among(blank.drop_vars("flow"), donors)),
+    )
 
 
 def estimate(fitted: Fitted, basins: xr.Dataset, samples: int) -> xr.Dataset:
@@ -76,9 +96,15 @@ def bind(fitted: Fitted, basins: xr.Dataset) -> Iterator[Gauge]:
         if is_whole and own.isnull().any():
             found = estimate(fitted, basin, 1)
             own, unusual = own.fillna(found["value"]), found["unusual"].item()
-        embedded = embed_view(basin, contents.follows_calendar)
-        for gauge in bind_known(fitted, basin.assign(attributes=own), embedded):
+        basin = basin.assign(attributes=own)
+        for gauge in bind_known(fitted, basin, embedded_by(fitted, basin)):
             yield replace(gauge, unusual=unusual)
+
+
+def embedded_by(fitted: Fitted, basins: xr.Dataset) -> xr.Dataset:
+    names = fitted.contents.donors
+    donors = Donors.restore(names, fitted.donors) if names else None
+    return embed_view(basins, donors, fitted.contents.follows_calendar)
 
 
 def bind_known(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Iterator[Gauge]:
@@ -103,12 +129,12 @@ def _networks_alone(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) ->
         record, own = basins.sel(basin=name), embedded.sel(basin=name)
         static = np.r_[record["attributes"].sel(attribute=contents.attributes), own["embedding"]]
         feed = feed_of(record, own)
-        is_fitted = feed.own.held_out_nse is not None or contents.follows_calendar
         bound = [
-            BoundNetwork(network, daily, static[None], is_fitted * flow.equation_share(daily))
+            BoundNetwork(network, daily, static[None], flow.equation_share(daily))
             for network, daily in zip(networks, cycle(contents.daily))
         ]
-        yield Gauge(record, feed, bound, feed.unit)
+        is_borrowed = feed.own.held_out_nse is None and not contents.follows_calendar
+        yield Gauge(record, feed, bound, feed.unit, lean=BORROWED_LEAN * is_borrowed)
 
 
 def _widening(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> float:
@@ -120,10 +146,8 @@ def _widening(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> float
     return errors.find_widening(simulated, checked["flow"].values, held[rows])
 
 
-def _ungauged_errors(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Errors:
-    probed = basins.isel(basin=np.flatnonzero(flow.probed(basins))[:MOST_CHECKED])
-    probe, view = replace(fitted, members=fitted.members[:1]), "first" + UNGAUGED
-    gauges = list(_networks_alone(probe, probed, embedded.sel(view=view)))
+def _ungauged_errors(fitted: Fitted, probed: xr.Dataset, embedded: xr.Dataset) -> Errors:
+    gauges = list(_networks_alone(replace(fitted, members=fitted.members[:1]), probed, embedded))
     units = np.array([[gauge.unit] for gauge in gauges])
     simulated = np.array([gauge.simulated() for gauge in gauges])
     return errors.pooled(simulated / units, probed["flow"].values / units)

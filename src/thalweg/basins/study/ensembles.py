@@ -25,6 +25,10 @@ def embed_part(basins: xr.Dataset, part: int, parts: int) -> xr.Dataset:
     return embedding.embed(basins.isel(basin=slice(part, None, parts)))
 
 
+def regionalise(basins: xr.Dataset, embedded: xr.Dataset, ensemble: str) -> xr.Dataset:
+    return embedding.with_ungauged(_given_to(ensemble, basins), embedded)
+
+
 def train(
     basins: xr.Dataset,
     embedded: xr.Dataset,
@@ -58,11 +62,12 @@ def simulate(
 ) -> xr.Dataset:
     """With observed attributes, as the benchmark prescribes. Without a gauge, on the unseen
     basins alone."""
-    training = viewed(training, view)
+    fitted, training = saved.load(file), viewed(training, view)
     if UNGAUGED in view:
-        training = training.isel(basin=held_out(training, "unseen"))
-        training = training.drop_vars("flow")
-    gauges = model.bind_known(saved.load(file), training, embedded.sel(view=view))
+        unseen = training.isel(basin=held_out(training, "unseen"))
+        gauges = model.bind(fitted, unseen.drop_vars("flow"))
+    else:
+        gauges = model.bind_known(fitted, training, embedded.sel(view=view))
     return flows.simulate(gauges, viewed(test, view), samples)
 
 

@@ -87,7 +87,7 @@ def score_flows(test: xr.Dataset, summaries: list[xr.Dataset], models: list[str]
     shown = found[PREDICTED].assign(observed=observed)
     shown = shown.isel(basin=order[[int(q * len(order)) for q in EXAMPLES]])
     score, inside = xr.DataArray(medians, dims=["model", "metric"]), found["inside"].median("basin")
-    return shown.assign(score=score, inside=inside, by_run=by_run).drop_encoding()
+    return shown.assign(score=score, inside=inside, by_run=by_run)
 
 
 def _score_basins(found: xr.Dataset, observed: xr.DataArray) -> pd.DataFrame:

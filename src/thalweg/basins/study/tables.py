@@ -94,7 +94,7 @@ def tables(
         "flow": table_2,
         "claims": claims.check(unseen["by_run"], flow_unseen["by_run"]),
         "by_attribute": by_attribute.rename(index=as_text, columns=label).reset_index(),
-        "overview": overview.table(
+        "overview": pd.DataFrame(
             overview.row(heading, score, paper * is_camels, metrics[name], "bim", metric)
             for name, (heading, score, paper, metric) in shown.items()
         ),

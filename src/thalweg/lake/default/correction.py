@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 from thalweg.lake.casts import Casts
 from thalweg.lake.climate import SEASON_MEMORY, YEAR, usual_on
+from thalweg.physics.fading import faded
 
 WAVES = 150  # for each view
 MEMORIES = (3, SEASON_MEMORY)  # days over which the weather's anomalies are smoothed
@@ -72,7 +72,7 @@ def recent_weather(
     means = []
     for i, (values, days) in enumerate([*series, (weather["air_temperature"], AIR_MEMORY)]):
         kept, before = 1 - 2 / (2 * days + 1), values.iloc[0] if last is None else last[i]
-        means.append(lfilter([1 - kept], [1, -kept], values, zi=[kept * before])[0])
+        means.append(faded((1 - kept) * values.to_numpy(float)[None], kept, float(before))[0])
     return pd.DataFrame(np.transpose(means), weather.index, remembered(list(climate)))
 
 

@@ -1,10 +1,10 @@
-"""Forecasts of profiles: Kalman's filter on the default's errors, which then fade.
+"""Forecasts of profiles: the errors that the casts have shown, which then fade.
 
 Every forecast takes the same random numbers, so that a hindcast repeats it exactly.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,31 +12,18 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.core.durations import DAY
-from thalweg.lake.casts import SLOTTED, Casts
+from thalweg.lake.casts import SLOTTED
 from thalweg.lake.default.ice_errors import ice_samples
 from thalweg.lake.default.model import Profiler, conditions
-from thalweg.lake.default.noise import SENSOR, features
+from thalweg.lake.default.noise import SENSOR, Noise, features
+from thalweg.lake.default.updating import REMEMBERED, Known, known_at
 from thalweg.lake.samples import start_mix, with_intervals
-from thalweg.physics import kalman
 from thalweg.physics.column import stabilise
-from thalweg.uq import screening
 from thalweg.uq.intervals import interval
 
 DRAWN = 200  # samples at least
-REMEMBERED = 730  # days
-STUCK = 4, 0.7  # readings that are the same, while the model moves by so many °C
-ADAPTING, USUAL_WORTH = 45, 8  # days, and casts: how the recent errors scale the spread
+LONGEST_MEMORY = 60  # days; a fit may find far more, but an error does not outlast its season
 STREAM = 5
-
-
-class Known(NamedTuple):
-    """At an issue: the errors' `mean` and `covariance`, the factor on their size, and the days
-    since the last cast."""
-
-    mean: np.ndarray
-    covariance: np.ndarray
-    scale: float
-    age: float
 
 
 class Days(NamedTuple):
@@ -65,10 +52,21 @@ class LakeForecaster:
     observed: tuple[str, ...] = field(default=SLOTTED, init=False)
     remembered: int = field(default=REMEMBERED, init=False)
 
+    @property
+    def lighter(self) -> Profiler:
+        ends = [0, -1]
+        return replace(
+            self.model, depths=self.model.depths[ends], support=self.model.support[:, ends]
+        )
+
+    @property
+    def noise(self) -> Noise:
+        return self.model.noise._replace(memory=self.model.noise.memory.clip(max=LONGEST_MEMORY))
+
     def ahead(
         self, run: xr.Dataset, past: xr.Dataset, runs: list[xr.Dataset], samples: int, seed: int
     ) -> xr.Dataset:
-        (known,) = self._known(run, past, np.array([run.sizes["time"] - 1]))
+        (known,) = known_at(np.array([run.sizes["time"] - 1]), self.noise, run, past)
         leads, count = 1 + np.arange(runs[0].sizes["time"]), max(samples, DRAWN * min(len(runs), 2))
         draws = self._draws(leads[-1], count, runs[0].sizes["member"], seed)
         traces = np.resize(np.random.default_rng(seed).permutation(len(runs)), count)
@@ -112,39 +110,13 @@ class LakeForecaster:
         by_issue, first = pd.Series(leads).groupby(issues).indices, issues.min()
         days = self._days(run.isel(time=slice(first, None)))
         draws = self._draws(leads.max(), DRAWN, run.sizes["member"], 0)
-        knowns = self._known(run, past, np.array(list(by_issue)))
+        knowns = known_at(np.array(list(by_issue)), self.noise, run, past)
         for (issue, pairs), known in zip(by_issue.items(), knowns, strict=True):
             own = Days(*(values[issue - first + leads[pairs]] for values in days))
             yield pairs, *self._profiles(own, leads[pairs], known, draws)
 
-    def _known(self, run: xr.Dataset, past: xr.Dataset, issues: np.ndarray) -> Iterator[Known]:
-        noise, depths, at = self.model.noise, self.model.depths, conditions(run)
-        casts, process = Casts.from_slots(past), noise.process()
-        casts = casts[(casts.depth <= depths[-1] + 1e-6) & (casts.day <= issues[-1])]
-        casts = casts[~_is_stuck(casts, casts.picker(depths)(at.profiles))]
-        mean, covariance = np.zeros(len(process.memory)), process.covariance.copy()
-        day, squares, weight = -np.inf, 0.0, 0.0
-        days, firsts = np.unique(casts.day, return_index=True)
-        if len(days):
-            observing = noise.observing(at, depths, casts)
-            misses = casts.temperature - casts.picker(depths)(at.profiles)
-        waiting = list(zip(days, firsts, [*firsts[1:], len(casts.day)], strict=False))[::-1]
-        for issue in issues:
-            while waiting and waiting[-1][0] <= issue:
-                today, first, end = waiting.pop()
-                kalman.age(process, mean[None], covariance, _forgetting(today - day))
-                own = kalman.Observing(*(values[first:end] for values in observing))
-                surprise = kalman.absorb_warily(own, misses[first:end], mean[None], covariance)
-                kept = np.exp((day - today) / ADAPTING)
-                day, squares, weight = today, kept * squares + surprise, kept * weight + 1
-            now = mean[None].copy(), covariance.copy()
-            kalman.age(process, *now, _forgetting(issue - day))
-            kept = np.exp((day - issue) / ADAPTING)
-            scale = np.sqrt((USUAL_WORTH + kept * squares) / (USUAL_WORTH + kept * weight))
-            yield Known(now[0][0], now[1], scale, issue - day)
-
     def _days(self, run: xr.Dataset) -> Days:
-        noise, depths, at = self.model.noise, self.model.depths, conditions(run)
+        noise, depths, at = self.noise, self.model.depths, conditions(run)
         design, sigma = noise.loads(features(at, depths), depths[-1])
         members = run["temperature"].values.swapaxes(0, 1)
         nugget = np.hypot(noise.nugget * sigma, SENSOR)
@@ -152,7 +124,7 @@ class LakeForecaster:
 
     def _draws(self, days: int, count: int, members: int, seed: int) -> Draws:
         """In opposite pairs, so that few samples are not biased. More days change no others."""
-        process, rng = self.model.noise.process(), np.random.default_rng([seed, STREAM])
+        process, rng = self.noise.process(), np.random.default_rng([seed, STREAM])
         half = rng.standard_normal((days + 1, (count + 1) // 2, len(process.memory) + 1))
         half /= np.sqrt(np.mean(half**2, axis=1, keepdims=True))
         normal = np.stack([half, -half], axis=2).reshape(days + 1, -1, half.shape[-1])[:, :count]
@@ -171,15 +143,15 @@ class LakeForecaster:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The estimate (lead, depth) and its samples. The filter knows the stretch by its slope
         alone, so its true curve comes back only as the last cast is forgotten."""
-        noise, depths = self.model.noise, self.model.depths
+        noise, depths = self.noise, self.model.depths
         memory = np.repeat(noise.memory, len(noise.knots) + 1)
         kept = np.exp(-leads[:, None, None] / memory)
         root = np.linalg.cholesky(known.covariance + 1e-9 * np.eye(len(memory)))
-        mean = kept * known.mean
-        state = mean + known.scale * (kept * (draws.first @ root.T) + draws.shocks[leads - 1])
+        mean, scale = kept * known.mean, known.scale(leads)[:, None, None]
+        state = mean + scale * (kept * (draws.first @ root.T) + draws.shocks[leads - 1])
         central = days.profiles + (mean @ days.design.mT)[:, 0]
         drawn = days.profiles[:, None] + state @ days.design.mT
-        drawn += known.scale * draws.own[leads - 1] * days.nugget[:, None]
+        drawn += scale * draws.own[leads - 1] * days.nugget[:, None]
         is_stretch = slice(len(noise.knots), None, len(noise.knots) + 1)
         for i, forgotten in enumerate(1 - np.exp(-(known.age + leads) / noise.memory.max())):
             stretch, profile = state[i][:, is_stretch], days.profiles[i]
@@ -188,17 +160,3 @@ class LakeForecaster:
             drawn[i] += forgotten * (curved - straight + draws.starts @ days.departures[i])
         stable = stabilise(drawn.reshape(-1, len(depths))).reshape(drawn.shape)
         return stabilise(central), stable.swapaxes(0, 1)
-
-
-def _forgetting(days: float) -> float:
-    """The days by which the errors age. However slow they are, a cast is forgotten in a year."""
-    return float(days) if days < REMEMBERED / 2 else np.inf
-
-
-def _is_stuck(casts: Casts, modelled: np.ndarray) -> np.ndarray:
-    stuck = np.zeros(len(modelled), bool)
-    for rows in pd.Series(modelled).groupby(casts.depth).indices.values():
-        if np.count_nonzero(np.diff(casts.temperature[rows]) == 0) >= STUCK[0] - 1:
-            count, moved = screening.repeats(casts.temperature[rows], modelled[rows])
-            stuck[rows] = (count >= STUCK[0]) & (moved > STUCK[1])
-    return stuck

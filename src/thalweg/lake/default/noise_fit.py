@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 
 from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.default.noise import FAST, SCALE, SENSOR, Conditions, Noise, features
@@ -63,7 +63,7 @@ def fit(
 
     start, width = mean[OF_CORRELATION].to_numpy(), spread[OF_CORRELATION].to_numpy()
     misfit = _likelihood(at, depths, casts)
-    best = minimize(
+    best = scipy.optimize.minimize(
         lambda z: misfit(noise_of(start + width * z)) + z @ z / 2,
         np.zeros(len(start)),
         bounds=[(-4, 4)] * len(start),
@@ -121,7 +121,7 @@ def _fit_scale(
         value = weight @ (x @ c + ratio) + precision @ away**2 / 2
         return value, (weight * (1 - ratio)) @ x + precision * away
 
-    return minimize(cost, usual, jac=True).x
+    return scipy.optimize.minimize(cost, usual, jac=True).x
 
 
 def _likelihood(at: Conditions, depths: np.ndarray, casts: Casts) -> Callable[[Noise], float]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+import scipy
 
 from thalweg.lake.casts import Casts, regrid
 from thalweg.lake.climate import YEAR, usual_before
@@ -253,7 +253,7 @@ class Calibration:
             return (np.array(moved) - here).T / DIFFERENCE
 
         start, stopping = np.zeros(scale.shape[1]), {"ftol": TOLERANCE, "max_nfev": ITERATIONS}
-        found = least_squares(
+        found = scipy.optimize.least_squares(
             lambda z: residuals(tuple(z)), start, jacobian, (-LIMIT, LIMIT), **stopping
         )
         return centre + scale @ found.x

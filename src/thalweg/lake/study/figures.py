@@ -13,7 +13,7 @@ from thalweg.lake.plots import draw_section, observations
 from thalweg.lake.stratification import thermocline_of
 from thalweg.physics.density import density_anomaly
 from thalweg.report.names import label
-from thalweg.report.style import COLOURS, panels, styled
+from thalweg.report.style import COLOURS, legend_below, panels, styled
 
 SHOWN_SAMPLES = 15
 
@@ -83,7 +83,7 @@ def _fractions(lakes: list[xr.Dataset]) -> Figure:
             ax.set(ylabel=heading, xticks=lake["fraction"].values)
         column[0].set_title(lake.attrs["title"])
         column[-1].set_xlabel("Training data (%)")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    legend_below(figure, list(axes.flat))
     return figure
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from thalweg.lake import fitted, validation
-from thalweg.lake.casts import SLOTTED, Casts, with_slots
+from thalweg.lake.casts import SLOTTED, Casts, regrid, with_slots
 from thalweg.lake.default.forecast import LakeForecaster
 from thalweg.lake.forecasting import forecaster_of
 from thalweg.lake.study.fitting import periods
@@ -22,54 +22,37 @@ from thalweg.uq.scores import crps
 
 
 def hindcast(lake: xr.Dataset, saved: Path, test_from: date, leads: list[int]) -> dict[str, Any]:
-    """On the pairs of days that both have a cast. Persistence is the first one, interpolated."""
+    """On the pairs of days that both have a reading at the same depth."""
     (forecaster, past), times = _opened(lake, saved), lake.indexes["time"]
     casts, (issues, each) = Casts.of(lake), pairs_from(times, str(test_from), leads)
-    if not (kept := np.isin(issues, casts.day) & np.isin(issues + each, casts.day)).any():
+    seen = pd.DataFrame({"day": casts.day, "depth": casts.depth, "observed": casts.temperature})
+    first = seen.rename(columns={"day": "issue", "observed": "persistence"})
+    pairs = pd.DataFrame({"issue": issues, "lead": each, "day": issues + each}).merge(seen)
+    if (pairs := pairs.merge(first)).empty:
         return {}
-    issues, each, run = issues[kept], each[kept], simulate(forecaster.model, lake)
-    by_day = {
-        day: casts[rows] for day, rows in pd.Series(casts.day).groupby(casts.day).indices.items()
-    }
-    wanted = [by_day[day] for day in issues + each]
+    run, rows_of = simulate(forecaster.model, lake), pairs.groupby(["issue", "lead"]).indices
+    (issues, each), rows = np.transpose(list(rows_of)), list(rows_of.values())
+    depth, observed = pairs["depth"].to_numpy(), pairs["observed"].to_numpy()
 
     def updated(past: xr.Dataset) -> pd.DataFrame:
-        rows = {}
-        for pairs, central, drawn in forecaster.issued(run, past, issues, each):
-            for i, pair in enumerate(pairs):
-                pick = wanted[pair].by_cast()[1].picker(forecaster.model.depths)
-                samples = pick(drawn[:, [i]])
-                rows[pair] = np.c_[
-                    pick(central[[i]]), interval(samples).T, crps(samples, wanted[pair].temperature)
-                ]
-        found = np.concatenate([rows[pair] for pair in range(len(issues))])
+        found = np.empty((len(pairs), 4))
+        for places, central, drawn in forecaster.issued(run, past, issues, each):
+            for i, own in enumerate(rows[place] for place in places):
+                value, samples = (
+                    regrid(field, forecaster.model.depths, depth[own])
+                    for field in (central[i], drawn[:, i])
+                )
+                found[own] = np.c_[value, interval(samples).T, crps(samples, observed[own])]
         return pd.DataFrame(found, columns=["value", "lower", "upper", "crps"])
 
-    pairs = pd.concat(
-        [
-            pd.DataFrame(
-                {
-                    "time": times[cast.day],
-                    "depth": cast.depth,
-                    "observed": cast.temperature,
-                    "lead": lead,
-                }
-            )
-            for cast, lead in zip(wanted, each, strict=True)
-        ],
-        ignore_index=True,
+    usual = validation.normal_at(
+        periods(lake, test_from)[0], pairs.assign(time=times[pairs["day"]])
     )
-    last = [
-        np.interp(cast.depth, by_day[day].depth, by_day[day].temperature)
-        for cast, day in zip(wanted, issues, strict=True)
-    ]
     predicted = {
         "thalweg": updated(past),
         "no_updating": updated(past.assign({SLOTTED[1]: past[SLOTTED[1]] * np.nan})),
-        "persistence": pd.DataFrame({"value": np.concatenate(last)}),
-        "climatology": pd.DataFrame(
-            {"value": validation.normal_at(periods(lake, test_from)[0], pairs)}
-        ),
+        "persistence": pd.DataFrame({"value": pairs["persistence"]}),
+        "climatology": pd.DataFrame({"value": usual}),
     }
     return plain(by_lead(predicted, pairs[["lead", "observed"]], "rmse_pooled"))
 

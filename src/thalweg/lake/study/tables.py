@@ -77,7 +77,7 @@ def tables(
     return {
         "headline": headline,
         "claims": claims.check(lakes),
-        "overview": overview.table(map(_overview, lakes)),
+        "overview": pd.DataFrame(map(_overview, lakes)),
         "calibration": overview.curves({lake.attrs["title"]: lake["inside"] for lake in lakes}),
         "runs": runs.dropna(how="all").round(5).reset_index(),
         "metrics": plain(metrics) | of_hindcasts(hindcasts, hindcast),

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+import scipy
 
 from thalweg.core.durations import DAY, YEAR
 from thalweg.physics.kernels import Kernel, convolve
@@ -58,7 +58,7 @@ class Calibration:
     def expected(self) -> dict[str, float]:
         """The prior's mean. It knows no time scales for steps under a day, which get those that
         follow the flow best."""
-        p, step = self._decode(self.prior.mean), self.forcing.step
+        p, step = self.decode(self.prior.mean), self.forcing.step
         if step >= 1:
             return p
         grid = product(np.geomspace(step / 2, 4, 4), np.geomspace(0.05, 1 / step, 4), (0.02, 0.2))
@@ -124,7 +124,7 @@ class Calibration:
             x = np.array(position)
             shifts = np.where(x < 0.5, DIFFERENCE, -DIFFERENCE)
             moved = x[:, None] + shifts[:, None] * np.eye(count, LANES)
-            flows = self.run(self._decode(moved), LANES).flow[self.rows, : count + 1]
+            flows = self.run(self.decode(moved), LANES).flow[self.rows, : count + 1]
             errors, slope = self._errors(q := flows[:, -1].copy())
             tops = [year.start + q[year].argmax() for year in self.years]
             flows -= q[:, None]
@@ -138,7 +138,7 @@ class Calibration:
             ) + expected.T @ expected
             return np.linalg.cholesky(gram + np.diag(1e-12 * np.diag(gram) + 1e-30)).T
 
-        best = least_squares(
+        best = scipy.optimize.least_squares(
             lambda x: factor(tuple(x))[:, -1],
             np.clip(inside, 0.002, 0.998),
             lambda x: factor(tuple(x))[:, :-1],
@@ -146,7 +146,7 @@ class Calibration:
             ftol=TOLERANCE,
             max_nfev=MAX_ITERATIONS,
         )
-        return {name: float(value) for name, value in self._decode(best.x).items()}
+        return {name: float(value) for name, value in self.decode(best.x).items()}
 
     def _errors(self, flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The misfit and its derivative by the flow. It counts less in floods: their rain is the
@@ -168,7 +168,7 @@ class Calibration:
             / level**FLOOD_DISCOUNT
         )
 
-    def _decode(self, x: np.ndarray) -> dict:
+    def decode(self, x: np.ndarray) -> dict:
         return {
             name: span.from_unit(row)
             for (name, span), row in zip(self.spans.items(), x, strict=True)

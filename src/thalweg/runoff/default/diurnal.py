@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
 
 from thalweg.core.durations import DAY
 from thalweg.runoff.record import clock, step_of
@@ -49,7 +49,9 @@ class Week:
 
         start = np.log([1, 0.3, 0.05, 0.3, 0.3])
         bounds = [(-7, 2)] * len(start)
-        best = minimize(lambda logs: solve(logs)[0], start, bounds=bounds, options={"maxiter": 12})
+        best = scipy.optimize.minimize(
+            lambda logs: solve(logs)[0], start, bounds=bounds, options={"maxiter": 12}
+        )
         return np.maximum(level + scale * solve(best.x)[1], 0)
 
     def _covariance(

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from thalweg.core.durations import DAY
 from thalweg.runoff.default.calibration import Calibration
 from thalweg.runoff.default.equation import Equation, usual_stores
 from thalweg.runoff.default.parameters import (
@@ -16,8 +15,7 @@ from thalweg.runoff.default.parameters import (
     SNOW,
     SOIL,
 )
-from thalweg.runoff.default.simulator import Forcing
-from thalweg.runoff.record import coarsened, step_of
+from thalweg.runoff.record import coarsened
 
 STARTS = 4  # without a soil, where the kernels are all there is to find
 FITTED_STEPS = 400_000  # a longer record is fitted at a longer step
@@ -32,7 +30,6 @@ TWO_KERNELS = [
 ]
 CURVATURE = "polynomial_curvature"
 LAND = [*SOIL, "initial_wetness", *PATHS["fast"], *PATHS["slow"]]
-LEAST_RUNOFF = 0.02  # share of the rain
 # What the basins' networks of format 1 are told of a basin.
 BUCKET = [*SNOW, *DEMAND, *LAND, *KERNELS, "base_flow", "recession_rate", CURVATURE]
 
@@ -40,7 +37,7 @@ BUCKET = [*SNOW, *DEMAND, *LAND, *KERNELS, "base_flow", "recession_rate", CURVAT
 def candidates(record: pd.DataFrame) -> list[Equation]:
     """The simplest first. With rain alone, a catchment may also be two kernels and no soil."""
     problem = Calibration(record, river_parameters(record))
-    river = _equation(problem, problem.solve(problem.expected()))
+    river = equation_of(problem, problem.solve(problem.expected()))
     if "pet" in record or "temperature" in record:
         return [river]
     linear = Calibration(record, TWO_KERNELS)
@@ -48,29 +45,20 @@ def candidates(record: pd.DataFrame) -> list[Equation]:
     best = min(fits, key=lambda p: np.square(linear.errors(p)).sum())
     curved = Calibration(record, [*TWO_KERNELS, CURVATURE])
     bent = curved.solve(best | {CURVATURE: curved.ranges[CURVATURE].usual})
-    return [_equation(linear, best), _equation(curved, bent), river]
+    return [equation_of(linear, best), equation_of(curved, bent), river]
 
 
 def refit(chosen: Equation, record: pd.DataFrame) -> Equation:
     start = chosen.parameters | ({} if "capacity" in chosen.parameters else {EARLIER: 1.0})
     problem = Calibration(coarsened(record, FITTED_STEPS), list(start))
     step = {"step_seconds": (record.index[1] - record.index[0]).total_seconds()}
-    return _equation(problem, problem.solve(start)).model_copy(update=step)
+    return equation_of(problem, problem.solve(start)).model_copy(update=step)
 
 
 def fit_bucket(record: pd.DataFrame) -> Equation:
     """The `BUCKET` parameters from rain and temperature, in one search that chooses nothing."""
     problem = Calibration(record, BUCKET)
-    return _equation(problem, problem.solve(problem.first_guesses()[0]))
-
-
-def usual_river(record: pd.DataFrame) -> Equation:
-    """The prior's mean, for a river without a gauge. Its mean flow lies on Budyko's curve."""
-    forcing = Forcing.of(record, step_of(record) / DAY)
-    rain, demand = forcing.rain.mean(), forcing.demand.mean()
-    mean_flow = rain * max(1 - demand / np.hypot(rain, demand), LEAST_RUNOFF)
-    problem = Calibration(record.assign(flow=mean_flow), river_parameters(record))
-    return _equation(problem, problem.expected())
+    return equation_of(problem, problem.solve(problem.first_guesses()[0]))
 
 
 def river_parameters(record: pd.DataFrame) -> list[str]:
@@ -82,7 +70,7 @@ def river_parameters(record: pd.DataFrame) -> list[str]:
     return [*front, *(DEMAND if seasonal else DEMAND[:1]), *LAND, *RIVER, *routing]
 
 
-def _equation(problem: Calibration, p: dict[str, float]) -> Equation:
+def equation_of(problem: Calibration, p: dict[str, float]) -> Equation:
     return Equation(
         law="polynomial" if CURVATURE in p else "linear",
         parameters={name: value for name, value in p.items() if name != EARLIER},

@@ -48,10 +48,15 @@ def learnt(spans: dict[str, Range], record: pd.DataFrame) -> Prior:
     usual, spread = weak(spans).mean, WEAK_VARIANCE * np.eye(len(spans))
     usual[rows] = mean[known]
     spread[np.ix_(rows, rows)] = covariance.loc[known, known] + OTHER_REGIONS * np.eye(len(rows))
-    if "temperature" in record and _is_southern(record):
-        sign = np.where([name in DEMAND[1:] for name in spans], -1, 1)
-        usual, spread = 0.5 + sign * (usual - 0.5), spread * np.outer(sign, sign)
+    sign = signs(spans, record)
+    usual, spread = np.where(sign < 0, 1 - usual, usual), spread * np.outer(sign, sign)
     return Prior(usual, np.linalg.inv(np.linalg.cholesky(spread)))
+
+
+def signs(spans: dict[str, Range], record: pd.DataFrame) -> np.ndarray:
+    """−1 for the parameters that this record's hemisphere mirrors."""
+    is_mirrored = "temperature" in record and _is_southern(record)
+    return np.array([-1 if is_mirrored and name in DEMAND[1:] else 1 for name in spans])
 
 
 @cache

@@ -16,14 +16,14 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.core.model import State, following, moment
+from thalweg.core.model import State, following, moment, rain_gauges
 from thalweg.physics.kernels import Kernel, convolve, still_arriving
 from thalweg.physics.polynomial import integrate
 from thalweg.physics.wetness import thaw
 from thalweg.runoff.equation import SUBSCRIPTS, BaseEquation, Row, kernel_rows
 from thalweg.runoff.paper import search
 from thalweg.runoff.paper.settings import MAX_ORDER, ModpodsOptions
-from thalweg.runoff.record import flow_to_fit, rain_gauges, record_of, step_of
+from thalweg.runoff.record import flow_to_fit, record_of, step_of
 from thalweg.runoff.usual import Usual
 from thalweg.uq.scores import mse
 

@@ -54,7 +54,7 @@ def score(
     result = xr.merge([shown, found, known], join="exact")
     result["score"] = table.stack().to_xarray()
     result.attrs = {"data": name, "source": source}
-    return result.drop_encoding()
+    return result
 
 
 def _test(gauge: Gauge, period: Period | None) -> pd.DataFrame:

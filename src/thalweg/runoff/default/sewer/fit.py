@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+import scipy
 
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
@@ -111,7 +111,7 @@ class Search:
             return np.r_[self._errors(scores) / size, scores]
 
         bounds = -WIDEST, WIDEST
-        return least_squares(errors, scores, bounds=bounds, ftol=1e-3, max_nfev=8).x
+        return scipy.optimize.least_squares(errors, scores, bounds=bounds, ftol=1e-3, max_nfev=8).x
 
     def problem(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The terms and the target for least squares, and the prior as made-up readings of them:

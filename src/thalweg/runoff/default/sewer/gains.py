@@ -2,8 +2,8 @@
 which terms to have."""
 
 import numpy as np
+import scipy
 from scipy.linalg import solve_triangular
-from scipy.optimize import nnls
 
 MOST_FOLDS = 16
 RESAMPLES = 500
@@ -18,7 +18,7 @@ def solve(products: np.ndarray, terms: list[int]) -> np.ndarray:
     root = np.linalg.cholesky(normal)
     target = solve_triangular(root, products[terms, -1] / sizes, lower=True)
     gains = np.zeros(len(products) - 1)
-    gains[terms] = nnls(root.T, target, maxiter=100 * len(terms))[0] / sizes
+    gains[terms] = scipy.optimize.nnls(root.T, target, maxiter=100 * len(terms))[0] / sizes
     return gains
 
 
