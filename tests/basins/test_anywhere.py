@@ -61,11 +61,39 @@ def test_new_basins_are_simulated_from_rain_and_temperature_alone(learnt, many):
 
 def test_without_a_gauge_intervals_hold_and_a_short_record_helps(learnt, many):
     new = many.isel(basin=slice(3, None, 8))
-    none, short = (predicted(learnt, new, days) for days in (0, 300))
-    assert 0.5 < skill(none) < skill(short)
-    assert 0.85 < covered(none) <= 1
+    unknown = new.drop_dims("attribute")
+    none, blind, short = (predicted(learnt, *x) for x in ((new, 0), (unknown, 0), (unknown, 300)))
+    assert skill(none) > 0.85 and 0.4 < skill(blind) < min(skill(none), skill(short))
+    assert covered(none) > 0.75 and covered(blind) > 0.75  # three basins calibrate them
+    assert (blind["upper"] - blind["lower"]).mean() > (none["upper"] - none["lower"]).mean()
     for network in range(2):  # with and without the equation as an input
         assert skill(none.assign(flow=none["networks"][:, network, 0])) > 0.3
+
+
+def test_a_borrowed_equation_beats_the_usual_one_in_either_hemisphere(learnt, many):
+    new = many.isel(basin=slice(3, None, 8))
+    south = new.assign_coords(time=new.indexes["time"] + pd.Timedelta(days=183))
+
+    def equation_skill(fitted, basins):
+        gauges = default.bind(fitted, basins.drop_vars("flow"))
+        flows = np.array([gauge.unit * gauge.recorded[FEED_FLOW][0] for gauge in gauges])
+        return np.median(nse(flows[:, 365:], basins["flow"].values[:, 365:], axis=-1))
+
+    borrowed = equation_skill(learnt, new)
+    assert borrowed > equation_skill(learnt.with_contents(donors={}), new) + 0.05
+    assert equation_skill(learnt, south) == pytest.approx(borrowed, abs=0.02)
+
+
+def test_a_basin_lends_nothing_to_itself():
+    basins = small_basins().isel(basin=slice(4))
+    embedded = embed(basins)
+    changed = embedded.copy(deep=True)
+    changed["departures"][:, 0] += 0.1
+    a, b = (
+        with_ungauged(basins, each)["equation"].sel(view="first_ungauged")
+        for each in (embedded, changed)
+    )
+    assert (a == b).values.tolist() == [True, False, False, False]
 
 
 def test_untrained_networks_leave_the_flow_to_the_gauges_equation():

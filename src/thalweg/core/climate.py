@@ -75,4 +75,4 @@ def check_alike(weather: pd.DataFrame, climate: dict[str, Climate], is_ahead: bo
 
 
 def _days(values: pd.Series) -> int:
-    return pd.DatetimeIndex(values.index).normalize().nunique()
+    return len(pd.unique(pd.DatetimeIndex(values.index).tz_localize(None).values.astype("M8[D]")))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from thalweg.core import variables
@@ -142,7 +143,8 @@ class File:
         table.note(column.name, wrong, f"is impossible as {said}, and counts as a gap")
         self.used[column.label] = said
         self.used.setdefault(column.name, "the values")
-        return values.mask(wrong).clip(lower=variable.low), unit
+        kept = np.where(wrong, np.nan, np.maximum(values.to_numpy(), variable.low))
+        return pd.Series(kept, values.index, name=values.name), unit
 
     def check_one_site(
         self, table: Table, repeats: pd.Series | None = None, numbered: bool = False

@@ -47,8 +47,9 @@ def numbers(table: Table, column: str, decimal: str, zero_words: str = "") -> pd
         if _is_text(table, column)
         else cells.astype(float)
     )
-    codes = _is_code(values)
-    table.note(column, codes, "is a code for a gap")
+    if not (codes := _is_code(values.to_numpy())).any():
+        return values
+    table.note(column, pd.Series(codes, values.index), "is a code for a gap")
     return values.mask(codes)
 
 
@@ -72,13 +73,13 @@ def _parsed(table: Table, column: str, decimal: str, zero_words: str) -> pd.Seri
     return by_row(digits.astype("float64[pyarrow]").astype(float))
 
 
-def _is_code(values: pd.Series) -> pd.Series:
+def _is_code(values: np.ndarray) -> np.ndarray:
     """999 may be a flow and −99 a depth, but not if the rest lie far away."""
-    found = (values.abs() > FILL_ABOVE) | np.isclose(values, BAD_FLAG, rtol=1e-3, atol=0)
-    suspects = values.isin(GAP_CODES) | values.isin(np.array(GAP_CODES, np.float32).astype(float))
-    rest = values[~suspects & ~found]
-    low, high = min(rest.min(), 0) if rest.count() else 0, max(rest.max(), 0)
-    for code, count in values[suspects].value_counts().items():
+    found = (np.abs(values) > FILL_ABOVE) | np.isclose(values, BAD_FLAG, rtol=1e-3, atol=0)
+    suspects = np.isin(values, [*GAP_CODES, *np.array(GAP_CODES, np.float32)])
+    rest = values[~suspects & ~found & ~np.isnan(values)]
+    low, high = rest.min(initial=0), rest.max(initial=0 if len(rest) else np.nan)
+    for code, count in zip(*np.unique(values[suspects], return_counts=True), strict=True):
         is_far = not 2 * low <= code <= 2 * high and (count > 1 or not 0 < code < 100)
         if is_far or (count > 2 and code > max(high, 9000)):
             found |= values == code

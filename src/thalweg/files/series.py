@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from thalweg.core.durations import DAY
@@ -82,7 +83,7 @@ def _series(file: File, column: Column, values: pd.Series, times: pd.Series) -> 
     own = _own_step(values, times, step)
     if kind == "rain" and rain.are_tips(values, times, own):
         return _tips(file, column, values, times)
-    if (times.diff() == pd.Timedelta(0)).any():
+    if (times.diff().to_numpy() == np.timedelta64(0)).any():
         values, times = _without_repeats(file, column, values, times)
     if kind == "rain" and is_total:  # when it fell within a gap is unknown
         since = times[values.notna()].diff().reindex(times.index)
@@ -202,8 +203,8 @@ def _without_repeats(
 
 
 def _without_stuck(column: Column, air: pd.Series, step: pd.Timedelta) -> pd.Series:
-    runs = (air != air.shift()).cumsum()
-    stuck = runs.map(runs.value_counts()) >= max(STUCK[0] / step, STUCK[1])
+    runs = np.cumsum(np.diff(air, prepend=np.nan) != 0)
+    stuck = pd.Series(np.bincount(runs)[runs] >= max(STUCK[0] / step, STUCK[1]), air.index)
     if stuck.mean() > 0.2:  # made that way, as in a scenario
         return air
     column.table.note(column.name, stuck, "stays the same for days, and counts as a gap")

@@ -1,5 +1,6 @@
 """Puts readings on a regular step, whatever their own times."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -19,11 +20,18 @@ CHANGE_MONTHS = (3, 4, 9, 10, 11)  # in which clocks go back somewhere
 
 def usual_step(times: pd.Series) -> pd.Timedelta | None:
     """The commonest distance between sorted times, less a logger's jitter."""
-    distances = times.diff()
-    distances = distances[distances > pd.Timedelta(0)]
-    if distances.empty:
+    distances = times.diff().to_numpy()
+    if not len(distances := distances[distances > np.timedelta64(0)]):
         return None
-    return _rounded(distances).mode().iloc[0]
+    if distances.min() == distances.max():
+        return _regular_step(distances[0])
+    return _rounded(pd.Series(distances)).mode().iloc[0]
+
+
+@cache
+def _regular_step(distance: np.timedelta64) -> pd.Timedelta:
+    """Each variable of each member of an ensemble asks again."""
+    return _rounded(pd.Series([distance])).iloc[0]
 
 
 def stretches(times: pd.Series) -> list[slice]:

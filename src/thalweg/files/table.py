@@ -93,6 +93,7 @@ def heading(name: str) -> tuple[str, str | None]:
     return text, None
 
 
+@cache
 def is_named(name: str, pattern: str) -> bool:
     return any(re.fullmatch(pattern, form) for form in (key(name), heading(name)[0]))
 

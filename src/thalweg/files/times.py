@@ -102,11 +102,14 @@ def from_row(times: pd.Index, start: str) -> int:
 
 def _columns(table: Table, named: str | None) -> dict[str, str]:
     """By their part in a time: a `stamp`, perhaps with a `clock`, or some of the `PARTS`."""
-    examples = table.cells.head(5).astype(str)
+    examples = table.cells.head(5)
+
+    def texts(name: str) -> list[str]:
+        return [str(cell).strip() for cell in examples[name].tolist()]
 
     def look_like(pattern: str, names: list[str]) -> list[str]:
         single = (name for name in names if examples[name].ndim == 1)
-        return [name for name in single if examples[name].str.strip().str.fullmatch(pattern).any()]
+        return [name for name in single if any(re.fullmatch(pattern, x) for x in texts(name))]
 
     every, stamps = list(table.cells.columns), table.matching(STAMPS)
     for name in stamps:
@@ -125,7 +128,7 @@ def _columns(table: Table, named: str | None) -> dict[str, str]:
         if not stamps:
             raise InputError(f"{table.name} has no column of times ({table.listed()}); give --time")
         days = {"stamp": stamps[0]}
-        if examples[stamps[0]].str.contains(r":(?!00(?::00)?$)|[1-9]0?:|^\d{10}").any():
+        if any(re.search(r":(?!00(?::00)?$)|[1-9]0?:|^\d{10}", x) for x in texts(stamps[0])):
             return days
     # Other times of day, such as that of the day's peak, stand apart and have other names.
     beside = [every[i + 1] for i, name in enumerate(every[:-1]) if name in days.values()]
