@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo install lint test test-slurm bench ship
+.PHONY: demo install lint test test-slurm bench ship docs
 
 demo: install
 	"$(BIN)/snakemake" demo
@@ -11,8 +11,7 @@ demo: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PYTHON) tools/install.py
 	touch $@
 
 lint: install
@@ -25,6 +24,10 @@ lint: install
 ship: install
 	"$(BIN)/snakemake" results/models/basins/exported.safetensors
 	cp results/models/basins/exported.safetensors src/thalweg/basins/camels.safetensors
+
+docs: install
+	"$(BIN)/python" tools/reference.py
+	"$(BIN)/python" tools/tutorials.py
 
 test: install
 	"$(BIN)/pytest" --numprocesses 2 --dist worksteal

@@ -74,8 +74,8 @@ def test_the_long_commands_pass_a_dry_run(tmp_path):
 
 
 def test_links_lead_somewhere():
-    for file, text in PAGES.items():
-        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+    for file in [*PAGES, *REPOSITORY.glob("docs/tutorials/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", file.read_text(encoding="utf-8")):
             assert (file.parent / target).exists(), target
 
 

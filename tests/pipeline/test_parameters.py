@@ -53,3 +53,14 @@ def test_the_values_in_params_yaml_are_the_defaults_that_the_commands_use():
     for study in (studies.lake, studies.runoff, studies.basins):
         for name, field in type(study).model_fields.items():
             assert field.is_required() or getattr(study, name) == field.default, name
+
+
+def test_the_report_is_given_the_settings_that_apply_and_the_users_own_sites():
+    own = {"source": "files", "profiles": "a.csv", "weather": "b.csv", "test_from": "2003-01-01"}
+    own |= {"models": ["thalweg"], "fractions": [40], "training": {"runs": 1}}
+    lakes = {"mendota": {"source": "mendota", "test_from": "2013-04-08"}, "tarn": own}
+    studies = validate({"lake": {"lakes": lakes}})[""]
+    ran = studies.as_run()["lake"]["lakes"]
+    assert ran["tarn"]["training"] == {"runs": 1, "seed": 0} and "embedding" not in ran["tarn"]
+    assert ran["mendota"]["training"]["runs"] == 10
+    assert studies.own_entries() == {"lake": ["tarn"]} and "camels" not in studies.as_run()

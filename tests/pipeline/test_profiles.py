@@ -6,6 +6,7 @@ import pytest
 import yaml
 from project import PROFILES, REPOSITORY, Project
 
+from thalweg.pipeline.cluster import CUDA_MB, default_account
 from thalweg.pipeline.parameters import validate
 
 ON_GPU = {"lake_prepare", "lake_train", "lake_sample", "basins_tune"}
@@ -38,11 +39,13 @@ def resources(output):
 @pytest.mark.parametrize("profile", ["default", *PROFILES])
 def test_every_rule_states_its_needs_and_networks_ask_for_the_gpu(full, profile):
     chosen = "" if profile == "default" else f"--profile workflow/profiles/{profile}"
-    output = full.run(f"snakemake --dry-run {chosen}")
+    output = full.run(f"snakemake --dry-run {chosen} --set-resources lake_train:runtime=77")
     assert "workflow specific profile profiles/default" in output
     asked = resources(output)
     assert len(asked) > 30
-    assert all(0 < int(a["mem_mb"]) <= 4000 and int(a["runtime"]) > 0 for a in asked.values())
+    assert all(0 < int(a["mem_mb"]) <= 7000 and int(a["runtime"]) > 0 for a in asked.values())
+    assert asked["lake_train"]["runtime"] == "77"
+    assert int(asked["lake_train"]["mem_mb"]) == 1000 + CUDA_MB * (profile != "default")
     on_gpu = {rule for rule, a in asked.items() if a["device"] == "cuda"}
     assert on_gpu == (set() if profile == "default" else ON_GPU)
     if share := {"gpu": "gpu_percent", "slurm": "gres"}.get(profile):
@@ -79,3 +82,12 @@ def test_the_large_preset_replaces_only_its_own_keys():
     assert (basins.runs, basins.members, basins.default.units) == (5, 8, 256)
     assert basins.train == usual[""].basins.train
     assert large[""].lake == usual[""].lake and large["demo/"] == usual["demo/"]
+
+
+@pytest.mark.parametrize(("answer", "account"), [("echo lakes", "lakes"), ("echo no; exit 1", "")])
+def test_the_account_is_the_users_default_if_slurm_has_one(answer, account, tmp_path, monkeypatch):
+    (tmp_path / "sacctmgr").write_text(f"#!/bin/sh\n{answer}\n")
+    (tmp_path / "sacctmgr").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("SBATCH_ACCOUNT", raising=False)
+    assert default_account() == account

@@ -2,6 +2,10 @@
 
 import re
 
+import pandas as pd
+
+from thalweg.report.summary import summarise
+
 REPORT = "results/report/thalweg.html"
 
 
@@ -25,3 +29,15 @@ def test_the_report_holds_everything_and_follows_the_parameters(project):
     assert project.plan("all") == {}
     project.edit("workflow/report/page.html", "Water models", "Models")
     assert project.plan("all") == {"report_page": 1}
+
+
+def test_the_users_own_sites_come_first(tmp_path):
+    for study, names in {"lake": ["Lake Mendota"], "runoff": ["France", "weir"]}.items():
+        (tmp_path / study).mkdir()
+        pd.DataFrame({"Data": names}).to_csv(tmp_path / study / "overview.csv", index=False)
+        curve = pd.DataFrame({"data": names, "model": "thalweg", "nominal": 0.5, "inside": 0.5})
+        curve.to_csv(tmp_path / study / "calibration.csv", index=False)
+    files = (sorted(tmp_path.glob(f"*/{name}.csv")) for name in ("overview", "calibration"))
+    found = summarise(*files, {"runoff": ["weir"]})
+    assert found["headline"]["Data"].tolist() == ["weir", "Lake Mendota", "France"]
+    assert found["calibration"].axes[0].get_title() == "Runoff: weir"

@@ -126,6 +126,7 @@ class Model:
         return estimates_against_truth(self.estimates, self.fitted.contents.kind)
 
     def save(self, path: Path | str) -> None:
+        """As a safetensors file."""
         self.fitted.save(Path(path))
 
     def __repr__(self) -> str:

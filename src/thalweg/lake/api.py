@@ -153,6 +153,7 @@ class Model:
         return overview(result, observed, self.last_fitted, {})
 
     def save(self, path: Path | str) -> None:
+        """As a safetensors file."""
         fitted.Fitted(self.contents, [self.profiler]).save(Path(path))
 
     @property

@@ -25,6 +25,7 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, result: xr.Dataset) -> Self:
+        """From what `Model.sample` gives."""
         days = result[[name for name in result if result[name].dims == ("time",)]].to_dataframe()
         years = pd.concat(_yearly(result), axis="columns").sort_index()
         return cls(days, years.rename_axis("year"))

@@ -57,6 +57,7 @@ class Model:
 
     @property
     def parameters(self) -> pd.DataFrame:
+        """Their `symbol`, `value` and `unit`, by name."""
         rows = self.contents.fitted.equation.rows()
         return pd.DataFrame(rows, columns=["name", "symbol", "value", "unit"]).set_index("name")
 
@@ -81,6 +82,7 @@ class Model:
 
     @property
     def is_sewer(self) -> bool:
+        """Whether it has a dry-weather pattern."""
         return bool(getattr(self._equation, "pattern", None))
 
     def predict(
@@ -149,6 +151,7 @@ class Model:
         return overview(saved.fitted, record, flows + saved.columns.datum, unit, saved.split)
 
     def save(self, path: Path | str) -> None:
+        """As JSON."""
         self.contents.save(Path(path))
 
     def __repr__(self) -> str:
@@ -265,4 +268,5 @@ def fit(
 
 
 def load(path: Path | str) -> Model:
+    """A model that `save`, `thalweg runoff fit` or the pipeline wrote."""
     return Model(whole.load(Path(path)))

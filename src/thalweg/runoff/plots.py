@@ -23,6 +23,14 @@ EVENTS = 3
 EVENT_DAYS = 3, 60
 EVENT_STEPS = 40  # at least
 MOST_RANKED = 200_000
+# Left, bottom, width and height. A layout engine would double the time of drawing.
+PANELS = {
+    "r": (0.08, 0.9, 0.9, 0.085),
+    "w": (0.08, 0.625, 0.9, 0.245),
+    **{str(event): (0.08 + 0.318 * event, 0.345, 0.264, 0.21) for event in range(EVENTS)},
+    "d": (0.08, 0.055, 0.41, 0.22),
+    "s": (0.57, 0.055, 0.41, 0.22),
+}
 
 
 @styled
@@ -31,9 +39,8 @@ def overview(
 ) -> Figure:
     """The whole hydrograph, its largest events, the flow-duration curve and the response.
     `flows` has the prediction and what was `observed`."""
-    figure = Figure((11, 10), layout="constrained")
-    layout = ["rrrrrr", "wwwwww", "001122", "dddsss"]
-    axes = figure.subplot_mosaic("\n".join(layout), height_ratios=[1, 3, 2.6, 2.6])
+    figure = Figure((11, 10))
+    axes = {name: figure.add_axes(place) for name, place in PANELS.items()}
     rain = inputs_of(fitted.equation).weighted(record)["rain"].to_numpy()
     flows, colour = flows.assign(rain=rain).set_axis(clock(record)), COLOURS[fitted.method]
     added, step = fitted.response(), step_of(record)

@@ -41,6 +41,7 @@ class Forecast:
 
     @property
     def table(self) -> pd.DataFrame:
+        """The estimate, `lower`, `upper` and any chance `above`, by time and any depth."""
         dimensions = [name for name in ("time", "depth") if name in self.result.dims]
         table = self.result[[n for n in COLUMNS if n in self.result]].to_dataframe(dimensions)
         table.attrs = dict(self.result.attrs)
@@ -52,6 +53,7 @@ class Forecast:
         return self.result.assign_coords(time=moment(self.result.indexes["time"]))
 
     def plot(self) -> "Figure":
+        """The fan, after the recent observations."""
         from thalweg.report.fan import fan
 
         return fan(self.result, self.recent)
