@@ -171,10 +171,10 @@ basins:
     units: 32
     steps: 1500
     batch: 32                   # windows
-    wind_up: 180                # days of a window before the 270 that are scored
+    wind_up: 180                # days of spin-up before the 270 that are scored
     learning_rate: 0.015
     dropout: 0.05               # of the LSTM's output
-    static_noise: 0.2           # on the static inputs in training, in their deviations
+    static_noise: 0.2           # on the static inputs in training, in standard deviations
     daily_noise: 0.0            # the same on the daily inputs
     seed: 0
   default:                      # the default forward model; the same keys
@@ -196,7 +196,7 @@ basins:
 
 # A preset replaces these of the keys above.
 presets:
-  large:                        # the 256 cells and the year of wind-up of Kratzert et al. (2019)
+  large:                        # the 256 cells and the year of spin-up of Kratzert et al. (2019)
     basins:
       reference_runs: 5
       members: 8
