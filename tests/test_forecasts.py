@@ -1,7 +1,10 @@
 """What holds for the forecasts of every study, through the calls and commands that users have."""
 
+import shutil
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -208,7 +211,7 @@ def test_an_ensemble_adds_its_spread_and_past_years_go_on_from_its_end(case):
         "for 6 of 12 steps" in longer.attrs["weather"] and "past years" in longer.attrs["weather"]
     )
     with pytest.raises(InputError, match="no step of the weather ahead"):
-        case.forecast(issue, ahead=trace[2:])
+        case.forecast(issue, ahead=case.weather[issue + 9 * DAY :][:6])
 
 
 def test_samples_hang_together_in_time_and_give_the_chance_of_passing():
@@ -269,3 +272,94 @@ def test_an_ensemble_as_flare_stores_it_equals_a_plain_one():
     )
     assert_close(found, expected)
     assert "The 2 given members for 4 of 4 steps; for shortwave" in found.attrs["weather"]
+
+
+def test_a_bucket_is_dry_while_the_meter_runs_on_mornings_with_few_tips_or_none(tmp_path):
+    table = synthetic_runoff.two_kernels(1, 0.02, 0).isel(gauge=0)[["rain", "flow"]].to_dataframe()
+    meter, tips = table[["flow"]][:4000], table[["rain"]][:4000].query("rain > 0")
+    model, state = runoff.fit([meter[:3000], tips[: meter.index[2999]]]), tmp_path / "state.nc"
+    cuts = [meter.index[row] for row in range(3600, 4000, 48)]
+    model.forecast([meter[: cuts[0]], tips[: cuts[0]]], state=state)
+    counts = set()
+    for since, until in pairwise(cuts):
+        new = [each[since:until] for each in (meter, tips)]
+        found = model.forecast(new, state=state)
+        counts.add(min(len(new[1]), 1))
+        assert found.index[0] == until + pd.Timedelta(hours=1)
+    assert counts == {0, 1}
+    assert_close(found, model.forecast([meter[:until], tips[:until]]), 1e-6)
+
+
+def test_a_lake_goes_on_without_a_new_cast(tmp_path):
+    case, state = case_of("lake"), tmp_path / "state.nc"
+    last = case.observed[: case.day(100)].index[-1]
+    seen = case.observed[:last]
+    case.forecast(last, observed=seen, state=state)
+    found = case.forecast(last + DAY, observed=seen, since=last + DAY, state=state)
+    assert_close(found, case.forecast(last + DAY, observed=seen))
+
+
+def test_a_state_refuses_another_unit_of_flow_and_a_mistyped_year(tmp_path):
+    case, state = case_of("basins"), tmp_path / "state.nc"
+    case.forecast(case.day(400), state=state, flow_unit="m3/s", area=50)
+    with pytest.raises(InputError, match="another unit"):
+        case.forecast(case.day(399), since=case.day(399), state=state)
+    with pytest.raises(InputError, match="Check the dates"):
+        case.forecast(case.day(34), since=case.day(34), state=state, flow_unit="m3/s", area=50)
+
+
+def test_the_day_after_a_flood_the_river_is_not_dry():
+    case = case_of("runoff")
+    storm = case.weather[-149:-142].assign(rain=[0, 150, 0, 0, 0, 0, 0])
+    found = case.model.issue(*case.files(case.day(150)), storm, samples=1000).result
+    assert (found["samples"][:, 1:] == 0).mean() < 0.005 and (found["lower"][1:] > 0).all()
+
+
+def test_the_weather_ahead_has_its_own_columns_and_units():
+    case = case_of("runoff")
+    issue = case.weather["temperature"][-400:-10].rolling(7).mean().idxmin() - 7 * DAY
+    trace = case.weather[issue + DAY :][:7]
+    other = pd.DataFrame(
+        {"RR": trace["rain"] / 25.4, "temperature": 1.8 * trace["temperature"] + 32}
+    )
+    with pytest.raises(InputError, match=r"--ahead-column\.rain"):
+        case.forecast(issue, ahead=other)
+    options = {"ahead": other, "ahead_columns": {"rain": "RR"}}
+    with pytest.raises(InputError, match=r"--ahead-unit\.temperature"):
+        case.forecast(issue, **options)
+    found = case.forecast(issue, **options, ahead_units={"rain": "in", "temperature": "F"})
+    assert_close(found, case.forecast(issue))
+    assert "RR (rain in in)" in found.attrs["read"]
+
+
+def test_rain_ahead_without_a_unit_is_refused_where_the_past_is_in_inches():
+    case = case_of("runoff")
+    (past,), trace = case.files(case.day(8)), case.weather[-7:]
+    past = past.assign(rain=past["rain"] / 25.4).rename(columns={"rain": "Rain (in)"})
+    model = runoff.fit(past, temperature="temperature")
+    with pytest.raises(InputError, match="states no unit"):
+        model.forecast(past, trace)
+    assert len(model.forecast(past, trace.rename(columns={"rain": "Rain (mm)"}))) == 7
+
+
+def test_past_years_stand_in_for_blanks_ahead_and_for_a_late_start():
+    case = case_of("runoff")
+    issue, trace = case.day(8), case.weather[-7:]
+    blank = trace.assign(rain=trace["rain"][:2], temperature=trace["temperature"][:2])
+    assert_close(case.forecast(issue, ahead=blank), case.forecast(issue, ahead=trace[:2]))
+    assert "for 6 of 7 steps" in case.forecast(issue, ahead=trace[1:]).attrs["weather"]
+
+
+def test_coarser_rain_ahead_is_spread_evenly():
+    table = synthetic_runoff.two_kernels(1, 0.02, 0).isel(gauge=0)[["rain", "flow"]].to_dataframe()
+    past, ahead = table[["rain", "flow"]][:2400], table[["rain"]][2400:2448].assign(rain=0.5)
+    model = runoff.fit(past)
+    with pytest.warns(UserWarning, match="spread evenly"):
+        assert_close(model.forecast(past, ahead.resample("3h").sum()), model.forecast(past, ahead))
+
+
+def test_a_saved_model_and_its_state_still_give_their_forecast(tmp_path):
+    saved = Path(__file__).parent / "runoff/saved/forecast"
+    state = shutil.copy(saved / "state.nc", tmp_path)
+    found = runoff.load(saved / "model.json").forecast(saved / "today.csv", steps=3, state=state)
+    assert_close(found, pd.read_csv(saved / "forecast.csv", index_col="time"), 0.01)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from thalweg.core.errors import InputError
 from thalweg.files.formats import open_table
+from thalweg.files.gauges import read_gauge
 from thalweg.files.options import Reading
 from thalweg.files.profiles import open_profiles, read_profiles
 
@@ -302,3 +303,10 @@ def test_any_mix_of_forms_is_read_back(
     )
     file = saved(tmp_path_factory.mktemp("mix"), text.replace("\n", ending.format(marks[0])))
     assert_same(read(file), known)
+
+
+def test_a_header_with_spaces_above_rows_with_tabs(tmp_path):
+    rows = "".join(f"2000 01 {day:02} 12\t{day}.5\t2.25\n" for day in range(1, 20))
+    (tmp_path / "forcing.txt").write_text(" 44.82\n 133.00\nYear Mnth Day Hr prcp flow\n" + rows)
+    table = read_gauge(tmp_path / "forcing.txt", Reading()).table
+    assert table["rain"].iloc[2] == 3.5 and len(table) == 19

@@ -17,7 +17,6 @@ from thalweg.basins.saved import Contents, Fitted
 from thalweg.basins.variables import YEAR, given, temperature
 from thalweg.core.durations import DAY
 from thalweg.files import gaps
-from thalweg.files.ahead import members_of
 from thalweg.files.attributes import Known
 from thalweg.files.basin import read_basin
 from thalweg.files.columns import Sources
@@ -51,25 +50,25 @@ def issue(
     asked, options = issuing.apart(options)
     new, unit, reading = _read(fitted, files, options)
     owner = carried.fingerprint(fitted.contents, *fitted.members)
-    known, members = carried.resumed(asked.get("state"), owner, new, DAY), []
+    known = carried.resumed(asked.get("state"), owner, new, DAY, unit)
     needed = ["rain", *fitted.contents.needed]
     needed += ["temperature"] if "temperature" in known.past else ["tmax", "tmin"]
-    if ahead is not None:
-        each, reading = members_of(
-            ahead, reading.model_copy(update={"units": _of_weather(reading)})
-        )
-        tables = (read_basin(tables, reading)[0].table.drop(columns="flow") for tables in each)
-        members = [
-            _with_temperatures(gaps.filled(table, DAY).to_xarray(), needed) for table in tables
-        ]
+
+    def member(tables: Sources, reading: Reading) -> xr.Dataset:
+        record = read_basin(tables, reading)[0]
+        days = gaps.filled(record.table.drop(columns="flow"), DAY).to_xarray()
+        return _with_temperatures(days, needed).assign_attrs(summary=record.summary)
+
+    weather = issuing.weather_ahead(ahead, reading, member, asked)
     forecaster = _bound(
         fitted, known.past, records.known(attributes, fitted.contents, files, reading)
     )
     optional = set(map(str, known.past)) - set(needed)
     result = issuing.issue(
-        forecaster, known, members, lambda found: found / unit, optional, **asked
+        forecaster, known, weather, lambda found: found / unit, optional, **asked
     )
-    return issuing.Forecast(result, issuing.recent_flows(known.past["flow"] / unit, result))
+    recent = issuing.recent_flows(known.past["flow"] / unit, result)
+    return issuing.Forecast(result, recent, "flow (mm/day)" if unit == 1 else "flow, as given")
 
 
 def hindcast_of(
@@ -107,10 +106,6 @@ def _bound(fitted: Fitted, past: xr.Dataset, known: xr.Dataset) -> FlowForecaste
     records.check_seasons(record, "rain" if fitted.contents.ungauged else "flow")
     (gauge,) = fitted.family.bind(fitted, record.merge(known))
     return forecaster_of(gauge, fitted.contents)
-
-
-def _of_weather(reading: Reading) -> dict[str, str]:
-    return {name: unit for name, unit in reading.units.items() if name != "flow"}
 
 
 def _with_temperatures(weather: xr.Dataset, needed: list[str]) -> xr.Dataset:

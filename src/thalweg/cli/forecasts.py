@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from thalweg.uq.issuing import Forecast
 
 From = Annotated[
-    str, Parameter(name="--from", help="The first time to forecast, such as 2020-01-01.")
+    str,
+    Parameter(
+        name="--from", help="The first forecast is issued just before this, such as 2020-01-01."
+    ),
 ]
 Leads = Annotated[
     list[int], Parameter(consume_multiple=True, negative=(), help="In steps, as in --leads 1 3 7.")
@@ -32,6 +35,10 @@ class Asked:
     ahead
         The weather ahead: one trace, or an ensemble with a column `member`. Beyond its end, or
         without it, the weather is that of past years.
+    ahead_columns
+        A column of the weather ahead that is named otherwise, as in --ahead-column.rain RR.
+    ahead_units
+        A unit of the weather ahead, as in --ahead-unit.temperature F.
     steps
         How far ahead. By default to the end of --ahead, or else 15 days; 2 days at shorter steps.
     above
@@ -44,6 +51,8 @@ class Asked:
     """
 
     ahead: Annotated[list[Path] | None, Parameter(negative=())] = None
+    ahead_columns: Annotated[dict[str, str] | None, Parameter(name="--ahead-column")] = None
+    ahead_units: Annotated[dict[str, str] | None, Parameter(name="--ahead-unit")] = None
     steps: int | None = None
     above: float | None = None
     state: Path | None = None

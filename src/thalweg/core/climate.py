@@ -13,6 +13,7 @@ from thalweg.core.variables import VARIABLES, Variable
 LEAST_DAYS = 10  # that were seen of a month, or were wet, for a mean to tell anything
 SHORT = 14, 60  # days; shorter records may be one dark or calm spell, and one cold snap
 STORMY = 28  # days that may be one very wet spell
+FREAKISH = 20  # °C from the usual, for however few days, if °F would explain it
 MOST_LENIENT = 2.5  # times the usual limit
 
 
@@ -50,7 +51,8 @@ class Climate(Settings):
             return a > 0 and b > 0 and not 1 / limit < a / b < limit
 
         if variable.unit == "°C":
-            found = abs(mean - expected) > limit
+            off, as_fahrenheit = abs(mean - expected), abs((mean - 32) / 1.8 - expected)
+            found = off > limit or off > max(FREAKISH, 3 * as_fahrenheit)
         elif variable.is_total:  # a drought has fewer wet steps, and a design storm few wet days
             wet = values[values > 0]
             is_telling = _days(wet) >= LEAST_DAYS and (mean < expected or _days(values) >= STORMY)

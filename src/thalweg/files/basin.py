@@ -120,6 +120,8 @@ def _check_plausible(table: pd.DataFrame, name: str) -> None:
     for problem, found in problems.items():
         if found:
             raise InputError(f"{name}: {problem}")
+    if days["rain"] < 90:  # as in a daily job, whose flow is that of earlier rain
+        return
     # A few weeks may be a drought or a flood.
     least, most = (
         RUNOFF_RATIOS if is_year["flow"] else (0, RUNOFF_RATIOS[1] * (1 + 90 / (days["flow"] + 1)))

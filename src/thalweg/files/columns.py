@@ -205,9 +205,7 @@ class File:
             return [given]
         if column.stated_unit and _is_unit(column.stated_unit, ours, step):
             return [column.stated_unit]
-        fitted_name = reading.usual_names.get(wanted.key, column.label)
-        is_same = heading(fitted_name)[0] == heading(column.label)[0]
-        usual = wanted.among(reading.usual_units) if is_same else None
+        usual = self._unit_of_the_fit(column, step)
         names = [*self.table.cells.columns, *self._levels()]
         family = [
             unit
@@ -224,6 +222,25 @@ class File:
         # Kelvin and °C cannot be mistaken for each other, so files may differ in that.
         return [unit, *family, ours if conversion(unit, "K") == (1, 0) else unit]
 
+    def _unit_of_the_fit(self, column: Column, step: pd.Timedelta) -> str | None:
+        """For a column of the same name. The weather ahead is too short to show a wrong unit, so
+        there a doubt is refused."""
+        wanted, ours, reading = column.wanted, column.wanted.variable.unit, self.reading
+        fitted_name = reading.usual_names.get(wanted.key, column.label)
+        unit, is_other = wanted.among(reading.usual_units), key(fitted_name) != key(column.label)
+        if (
+            reading.is_ahead
+            and is_other
+            and unit
+            and ours
+            and conversion(unit, ours, step) != (1, 0)
+        ):
+            raise InputError(
+                f"{self.table.name}, column {column.label!r}, states no unit, and the past's "
+                f"{fitted_name!r} is in {unit}; give its own with --unit.{wanted.option}"
+            )
+        return unit if heading(fitted_name)[0] == heading(column.label)[0] else None
+
     def _levels(self) -> list[str]:
         kinds = self.table.matching(variables.VARIABLE_COLUMNS)
         return [
@@ -239,9 +256,14 @@ def _is_negative_stage(values: pd.Series) -> bool:
 
 
 def open_files(
-    sources: Sources, wanted: list[Wanted], reading: Reading, more_names: str = ""
+    sources: Sources,
+    wanted: list[Wanted],
+    reading: Reading,
+    more_names: str = "",
+    may_be_none: bool = False,
 ) -> list[File]:
-    """Each with the rows that `reading.where` picks. A folder stands for its tables."""
+    """Each with the rows that `reading.where` picks. A folder stands for its tables. Of those that
+    go on from a record, one may have no new rows."""
     patterns = [
         literal(w.column.rpartition("=")[2]) if w.column else w.variable.names for w in wanted
     ]
@@ -253,6 +275,8 @@ def open_files(
     tables = [
         open_table(s, "|".join(filter(None, [*patterns, more_names]))) for s in each_of(sources)
     ]
+    if reading.known_step and (may_be_none or not all(table.cells.empty for table in tables)):
+        tables = [table for table in tables if not table.cells.empty]
     files = []
     for table in (_picked(table, reading.where) for table in tables):
         times, columns = clock.read_times(table, reading)

@@ -142,7 +142,11 @@ def _from_text(path: Path, wanted: str) -> Table:
         next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True))
         for line in lines
     ]
-    top = layouts.header_row(rows, wanted)[1]
+    found, top = layouts.header_row(rows, wanted)
+    # CAMELS parts its columns by tabs and spaces alike.
+    words = [line.split() for line in lines]
+    if separator == "\t" and not found and (by_words := layouts.header_row(words, wanted))[0] > 1:
+        separator, rows, top = " ", words, by_words[1]
     # Blank lines stand in for those above, so that errors count the file's lines.
     head = "\n".join([""] * top + [re.sub("^# +", "", lines[top]), *lines[top + 1 :], ""])
     body = (layouts.one_word_each(head + rest) if separator == " " else head + rest).encode()

@@ -6,10 +6,11 @@ import pandas as pd
 
 from thalweg.core.errors import InputError
 from thalweg.files import gaps, joins, series
-from thalweg.files.columns import Sources, Wanted, check_options, open_files
+from thalweg.files.columns import File, Sources, Wanted, check_options, open_files
 from thalweg.files.joins import Record
 from thalweg.files.options import Reading
 from thalweg.files.steps import in_words
+from thalweg.files.table import announce
 
 OPTIONAL = {"pet": "pet", "temperature": "air_temperature", "upstream": "upstream"}  # if named
 
@@ -35,12 +36,16 @@ def read_gauge(
     ] * with_flow
     files = open_files(sources, wanted, reading)
     check_options(files, reading)
-    found = series.gather(files, wanted, needed=("rain", "flow"))
+    gather = _beside_the_meter if with_flow and reading.goes_on_as_tips else series.gather
+    found = gather(files, wanted, ("rain", "flow"))
     own = max((s.step for s in found if s.wanted.kind == "rain" and s.step), default=None)
     if step and own and own > step:
-        raise InputError(
+        told = (
             f"the model was fitted at steps of {in_words(step)}, and the rain has {in_words(own)}"
         )
+        if not reading.is_ahead:
+            raise InputError(told)
+        announce(f"{told} ahead. It is spread evenly, so short peaks will be too low")
     step = step or joins.coarsest(found, ("rain", "flow"))
     table = joins.joined(found, step, ("rain", *OPTIONAL.values()), reading)
     summary = "\n".join([*(file.summary() for file in files), joins.period(table, step)])
@@ -59,3 +64,21 @@ def read_gauge(
     kept = joins.remembered(reading, found, table.index)
     labels = {s.wanted.key: [s.label] for s in found if not s.wanted.column}
     return Record(record, step, kept.model_copy(update={"names": labels | kept.names}), summary)
+
+
+def _beside_the_meter(
+    files: list[File], wanted: list[Wanted], needed: Collection[str]
+) -> list[series.Series]:
+    """A bucket that lists no tips was dry for as long as the meter ran."""
+    absent = [w for w in wanted if w.kind == "rain" and not any(file.find(w) for file in files)]
+    found = series.gather(files, [each for each in wanted if each not in absent], needed)
+    if not (flows := [each for each in found if each.wanted.kind == "flow"]):
+        return series.gather(files, wanted, needed)
+    ends = pd.DatetimeIndex([time for each in flows for time in each.values.index[[0, -1]]])
+    dry = pd.Series(0.0, ends.sort_values())
+    return [
+        each._replace(values=pd.concat([each.values, dry]).sort_index(kind="stable"))
+        if each.step is None and each.values.index.tz == ends.tz
+        else each
+        for each in found
+    ] + [series.Series(each, flows[0].file, dry, None, each.key, "") for each in absent]

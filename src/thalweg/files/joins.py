@@ -90,6 +90,7 @@ def remembered(reading: Reading, series: list[Series], times: pd.Index) -> Readi
             "usual_units": reading.units | {s.wanted.key: s.unit for s in series if s.unit},
             "usual_names": {s.wanted.key: s.label for s in series if not is_given(s)},
             "timezone": [str(zone)] if zone else for_file(reading.timezone, ""),
+            "tips": any(s.omit_dry for s in series),
             "time_format": [],
             "decimal": [],
         }

@@ -38,6 +38,7 @@ class Reading(Settings):
     Those that the user did not give hold only for columns with the fit's `usual_names`.
     `optional` are the columns of the fit's `where` and `time`, which later files may lack.
     With a `known_step`, files go on from a record: one row is enough, and the flow may be blank.
+    If the fit's rain was `tips`, theirs is too, however few there are.
     """
 
     names: dict[str, Several] = {}
@@ -53,7 +54,9 @@ class Reading(Settings):
     decimal: Several = []
     accumulated: bool = False
     datum: float = 0
+    tips: bool = False
     known_step: timedelta | None = Field(None, exclude=True)
+    is_ahead: bool = Field(False, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -86,6 +89,10 @@ class Reading(Settings):
             option = "".join(f"--{name}: ".replace("_", "-") for name in problem["loc"][:1])
             cause = "there is no such option" if "extra" in problem["type"] else problem["msg"]
             raise InputError(option + cause.removeprefix("Value error, ")) from None
+
+    @property
+    def goes_on_as_tips(self) -> bool:
+        return self.tips and self.known_step is not None
 
     def then(self, **options: Any) -> Self:
         """For a later file: as this one was read, but for what `options` say."""

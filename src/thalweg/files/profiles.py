@@ -24,7 +24,9 @@ FAR = 2.5, 5  # times the next depth, and metres below it
 
 
 def open_profiles(sources: Sources, reading: Reading) -> list[File]:
-    return open_files(sources, _wanted(reading), reading, re.sub(r"\?P<\w+>", "?:", WIDE))
+    return open_files(
+        sources, _wanted(reading), reading, re.sub(r"\?P<\w+>", "?:", WIDE), may_be_none=True
+    )
 
 
 def read_profiles(files: list[File]) -> pd.DataFrame:

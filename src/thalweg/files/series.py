@@ -19,7 +19,8 @@ STUCK = pd.Timedelta(days=3), 24  # the time and the readings for which air neve
 
 
 class Series(NamedTuple):
-    """One file's readings of one variable by time. Tips have no `step`."""
+    """One file's readings of one variable by time. Tips have no `step`. They, and a list of the wet
+    steps, `omit_dry` times."""
 
     wanted: Wanted
     file: str
@@ -27,6 +28,7 @@ class Series(NamedTuple):
     step: pd.Timedelta | None
     label: str
     unit: str
+    omit_dry: bool = False
 
 
 def gather(files: list[File], wanted: list[Wanted], needed: Collection[str] = ()) -> list[Series]:
@@ -81,7 +83,7 @@ def _series(file: File, column: Column, values: pd.Series, times: pd.Series) -> 
     if kind == "rain":
         values, is_total = _by_step(file, column, values, times)
     own = _own_step(values, times, step)
-    if kind == "rain" and rain.are_tips(values, times, own):
+    if kind == "rain" and (_goes_on_as_tips(file, values) or rain.are_tips(values, times, own)):
         return _tips(file, column, values, times)
     if (times.diff().to_numpy() == np.timedelta64(0)).any():
         values, times = _without_repeats(file, column, values, times)
@@ -95,6 +97,10 @@ def _series(file: File, column: Column, values: pd.Series, times: pd.Series) -> 
     if kind == "rain":
         _check_amount(series, values.count() * (own / DAY), file)
     return series
+
+
+def _goes_on_as_tips(file: File, values: pd.Series) -> bool:
+    return bool(file.reading.goes_on_as_tips and (values == 0).mean() < 0.5)
 
 
 def _by_time(values: pd.Series, times: pd.Series) -> pd.Series:
@@ -133,6 +139,17 @@ def _tips(file: File, column: Column, values: pd.Series, times: pd.Series) -> Se
     """A list of wet hours or days gets its dry ones. Tips keep their times."""
     if values.count() < len(values) / 2:  # blank where it was dry
         values, times = values.dropna(), times[values.notna()]
+    if file.reading.goes_on_as_tips:
+        values, unit = file.converted(column, values, pd.Timedelta(file.reading.known_step))
+        return Series(
+            column.wanted,
+            column.table.name,
+            _by_time(values, times),
+            None,
+            column.label,
+            unit,
+            True,
+        )
     step, name = rain.resolution(times), column.table.name
     if is_listed := step >= LEAST_LISTED[0] and len(times) >= LEAST_LISTED[1]:
         values, times = _without_repeats(file, column, values, times)
@@ -145,7 +162,9 @@ def _tips(file: File, column: Column, values: pd.Series, times: pd.Series) -> Se
     if is_listed:
         every = pd.date_range(times.iloc[0], times.iloc[-1], freq=step)
         values = values.groupby(level=0).sum(min_count=1).reindex(every, fill_value=0)
-    series = Series(column.wanted, name, values, step if is_listed else None, column.label, unit)
+    series = Series(
+        column.wanted, name, values, step if is_listed else None, column.label, unit, True
+    )
     _check_amount(series, (times.iloc[-1] - times.iloc[0]) / DAY, file)
     return series
 

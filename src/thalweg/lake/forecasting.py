@@ -8,7 +8,6 @@ import xarray as xr
 from thalweg.core.climate import check_alike
 from thalweg.core.durations import DAY
 from thalweg.core.errors import InputError
-from thalweg.files.ahead import members_of
 from thalweg.files.columns import Sources
 from thalweg.files.lakes import read_past, read_process, read_weather
 from thalweg.files.options import Reading
@@ -35,14 +34,15 @@ def issue(
     forecaster, path = forecaster_of(model), asked.get("state")
     new, process, reading = _read(contents, profiles, weather, options, carried.exists(path))
     owner = carried.fingerprint(contents, model.arrays())
-    known, members = carried.resumed(path, owner, new, DAY), []
-    if ahead is not None:
-        each, reading = members_of(ahead, reading)
-        members = [read_weather(tables, None, reading) for tables in each]
-        for member in members:
-            check_alike(member.to_dataframe(), contents.climate, is_ahead=True)
-        members = [member.merge(process, join="left") for member in members]
-    result = issuing.issue(forecaster, known, members, with_chances, **asked)
+    known = carried.resumed(path, owner, new, DAY)
+
+    def member(tables: Sources, reading: Reading) -> xr.Dataset:
+        days = read_weather(tables, None, reading)
+        check_alike(days.to_dataframe(), contents.climate, is_ahead=True)
+        return days.merge(process, join="left")
+
+    weather_ahead = issuing.weather_ahead(ahead, reading, member, asked)
+    result = issuing.issue(forecaster, known, weather_ahead, with_chances, **asked)
     shown = known.past.isel(time=slice(-issuing.SHOWN * result.sizes["time"], None))
     casts = Casts.from_slots(shown)
     recent = {

@@ -5,6 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 SHOWN_STEPS = 400
+# For ticks of years down to seconds: their own, the corner's, and a round one's. Matplotlib's put
+# the last tick's month in the corner, below the days of the month before.
+DATE_FORMATS = (
+    ["%Y", "%b", "%d\n%b", "%H:%M", "%H:%M", "%S"],
+    ["", "%Y", "%Y", "%Y", "%d %b %Y", "%d %b %Y %H:%M"],
+    ["", "%Y", "%d\n%b", "%d\n%b", "%H:%M", "%H:%M"],
+)
 
 
 def around_peak(flow: pd.Series, steps: int = SHOWN_STEPS) -> slice:
@@ -25,5 +32,5 @@ def draw_hydrograph(ax: Axes, shown: pd.DataFrame, colour: str, name: str) -> No
 def date_axis(ax: Axes) -> None:
     locator = AutoDateLocator()
     ax.xaxis.set_major_locator(locator)
-    ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(locator, None, *DATE_FORMATS))
     ax.margins(x=0)

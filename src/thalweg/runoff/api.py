@@ -204,13 +204,14 @@ class Model:
         table: Sources,
         reading: Reading,
         with_flow: bool = False,
-        is_ahead: bool = False,
     ) -> pd.DataFrame:
         """A record at the step and on the clock of the fit."""
         fitted, usual = self.contents.fitted, self.contents.columns
-        sought = list(fitted.climate) * is_ahead
-        record = read_gauge(table, reading, fitted.equation.step, with_flow, sought).table
-        check_alike(record, fitted.climate, is_ahead)
+        sought = list(fitted.climate) * reading.is_ahead
+        read = read_gauge(table, reading, fitted.equation.step, with_flow, sought)
+        record = read.table
+        record.attrs["summary"] = read.summary
+        check_alike(record, fitted.climate, reading.is_ahead)
         if pd.DatetimeIndex(record.index).tz is None:
             return record
         if self.is_sewer and not reading.timezone:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import xarray as xr
 
-from thalweg.files.ahead import members_of
 from thalweg.files.columns import Sources
+from thalweg.files.options import Reading
 from thalweg.runoff.record import past_of, weather_of
 from thalweg.uq import carried, issuing
 from thalweg.uq.forecast import hindcast_table
@@ -23,16 +23,16 @@ def issue(
     reading = saved.columns.then(known_step=forecaster.step, **options)
     new = past_of(model.read(files, reading, with_flow=True), saved.fitted.datum)
     owner = carried.fingerprint(saved)
-    known, members = carried.resumed(asked.get("state"), owner, new, forecaster.step), []
-    if ahead is not None:
-        each, reading = members_of(ahead, reading)
-        members = [weather_of(model.read(tables, reading, is_ahead=True)) for tables in each]
+    known = carried.resumed(asked.get("state"), owner, new, forecaster.step)
 
-    def shown(found: xr.Dataset) -> xr.Dataset:
-        return found + datum
+    def member(tables: Sources, reading: Reading) -> xr.Dataset:
+        record = model.read(tables, reading)
+        return weather_of(record).assign_attrs(record.attrs)
 
-    result = issuing.issue(forecaster, known, members, shown, **asked)
-    return issuing.Forecast(result, issuing.recent_flows(known.past["flow"] + datum, result))
+    weather = issuing.weather_ahead(ahead, reading, member, asked)
+    result = issuing.issue(forecaster, known, weather, lambda found: found + datum, **asked)
+    recent = issuing.recent_flows(known.past["flow"] + datum, result)
+    return issuing.Forecast(result, recent, saved.columns.names["flow"][0])
 
 
 def hindcast(

@@ -16,19 +16,24 @@ from thalweg.core.model import SPREAD, State, moment
 from thalweg.files import gaps
 
 FORMAT = 1
+LONGEST_BREAK = pd.Timedelta(days=25)  # a mistyped month or year must not enter a state
+ANEW = "Check the dates, or start a new state from the whole record"
 
 
 class Carried(NamedTuple):
-    """`model` is the fingerprint of its owner."""
+    """`model` is the fingerprint of its owner, and `unit` that of the user's flow."""
 
     model: str
     past: xr.Dataset
+    unit: float
     checkpoint: State | None = None
 
     def save(self, path: Path) -> None:
         past = self.past.assign_coords(time=_in_utc(self.past)).drop_attrs(deep=False)
         parts = {
-            "/": xr.Dataset(attrs={"thalweg_state": FORMAT, "model": self.model}),
+            "/": xr.Dataset(
+                attrs={"thalweg_state": FORMAT, "model": self.model, "unit": self.unit}
+            ),
             "past": past,
         }
         parts |= {} if self.checkpoint is None else {"state": self.checkpoint}
@@ -46,15 +51,27 @@ def exists(path: Path | str | None) -> TypeGuard[Path | str]:
     return path is not None and Path(path).exists()
 
 
-def resumed(path: Path | str | None, model: str, new: xr.Dataset, step: pd.Timedelta) -> Carried:
+def resumed(
+    path: Path | str | None, model: str, new: xr.Dataset, step: pd.Timedelta, unit: float = 1
+) -> Carried:
     """What is in `path`, if that exists, with the `new` rows in place of its own."""
     if not exists(path):
-        return Carried(model, new)
-    _, old, checkpoint = _load(Path(path), model)
+        return Carried(model, new, unit)
+    _, old, old_unit, checkpoint = _load(Path(path), model)
+    if not np.isclose(unit, old_unit):
+        raise InputError(
+            f"{path} was made from flows in another unit; give the same --flow-unit and --area"
+        )
     zone, new = new.indexes["time"].tz, new.assign_coords(time=_in_utc(new))
     before, after = old.indexes["time"], new[_series(new)].dropna("time", how="all").indexes["time"]
     if after[-1] < before[-1]:
-        raise InputError(f"{path} has the past up to {before[-1]}, and these files end before that")
+        raise InputError(
+            f"{path} has the past up to {before[-1]}, and these files end before that. {ANEW}"
+        )
+    if after[0] - before[-1] > LONGEST_BREAK:
+        raise InputError(
+            f"{path} ends at {before[-1]}, and these files begin only at {after[0]}. {ANEW}"
+        )
     if (after[0] - before[0]) % step:
         raise InputError(f"the times of these files lie between those of {path}")
     times = pd.date_range(min(before[0], after[0]), after[-1], freq=step, name="time")
@@ -63,7 +80,7 @@ def resumed(path: Path | str | None, model: str, new: xr.Dataset, step: pd.Timed
         checkpoint = None
     if zone:
         past = past.assign_coords(time=times.tz_localize("UTC").tz_convert(zone))
-    return Carried(model, past, checkpoint)
+    return Carried(model, past, unit, checkpoint)
 
 
 def _merged(old: xr.Dataset, new: xr.Dataset, times: pd.DatetimeIndex) -> xr.Dataset:
@@ -98,7 +115,7 @@ def _series(past: xr.Dataset) -> list[str]:
 def _load(path: Path, model: str) -> Carried:
     try:
         with xr.open_datatree(path, engine="netcdf4") as tree:
-            version, owner = tree.attrs["thalweg_state"], tree.attrs["model"]
+            version, owner, unit = (tree.attrs[k] for k in ("thalweg_state", "model", "unit"))
             parts = {
                 name: part.to_dataset().load().drop_encoding()
                 for name, part in tree.children.items()
@@ -111,7 +128,7 @@ def _load(path: Path, model: str) -> Carried:
         raise InputError(
             f"{path} is the state of another model; start a new one from the whole record"
         )
-    return Carried(model, parts["past"], parts.get("state"))
+    return Carried(model, parts["past"], unit, parts.get("state"))
 
 
 def with_gaps(past: xr.Dataset) -> xr.Dataset:

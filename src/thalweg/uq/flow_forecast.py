@@ -60,6 +60,8 @@ class FlowForecaster:
         extra, rng = start_error(runs[0]["flow"].values), np.random.default_rng(seed)
         known = age if seen.latest[-1] >= 0 else np.inf
         drawn = self.errors.scores(max(samples, DRAWN), steps, rng, known)
+        # Evenly spread at each time, in the order drawn, so that few samples give steady bounds.
+        drawn = ndtri((drawn.argsort(axis=0).argsort(axis=0) + 0.5) / len(drawn))
         traces = np.resize(rng.permutation(len(runs)), len(drawn))
         for i, outlook in enumerate(outlooks):
             drawn[traces == i] = outlook.at(drawn[traces == i], self.errors, extra)

@@ -1,6 +1,6 @@
 """A forecast as users get it, in any study."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -10,7 +10,11 @@ import xarray as xr
 
 from thalweg.core.errors import InputError
 from thalweg.core.model import moment
-from thalweg.uq.carried import Carried
+from thalweg.files.ahead import Ahead, read_ahead
+from thalweg.files.columns import Sources
+from thalweg.files.options import Reading
+from thalweg.files.table import Table
+from thalweg.uq.carried import Carried, exists
 from thalweg.uq.forecast import Forecaster, forecast
 
 if TYPE_CHECKING:
@@ -22,13 +26,16 @@ COLUMNS = ["flow", "temperature", "lower", "upper", "above"]
 
 class Asked(TypedDict, total=False):
     """`steps` ahead; the chance of being `above` a value; a file that keeps the `state` for the
-    next forecast; and how many `samples` to draw from which `seed`."""
+    next forecast; how many `samples` to draw from which `seed`; and by variable, the
+    `ahead_columns` and `ahead_units` of the weather ahead, where they are not the past's."""
 
     steps: int | None
     above: float | None
     state: Path | str | None
     samples: int
     seed: int
+    ahead_columns: dict[str, str] | None
+    ahead_units: dict[str, str] | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +45,7 @@ class Forecast:
 
     result: xr.Dataset
     recent: pd.DataFrame
+    label: str = "flow"
 
     @property
     def table(self) -> pd.DataFrame:
@@ -56,13 +64,13 @@ class Forecast:
         """The fan, after the recent observations."""
         from thalweg.report.fan import fan
 
-        return fan(self.result, self.recent)
+        return fan(self.result, self.recent, self.label)
 
     def __repr__(self) -> str:
         told = self.result.attrs
-        return "\n".join(
-            [f"Weather: {told['weather']}", *(told[k] for k in told if k != "weather")]
-        )
+        lines = [told.get("read"), f"Weather: {told['weather']}"]
+        lines += [told[name] for name in told if name not in ("read", "weather", "threshold")]
+        return "\n".join(filter(None, lines))
 
 
 def apart(options: dict[str, Any]) -> tuple[Asked, dict[str, Any]]:
@@ -71,10 +79,19 @@ def apart(options: dict[str, Any]) -> tuple[Asked, dict[str, Any]]:
     return asked, {name: value for name, value in options.items() if name not in asked}
 
 
+def weather_ahead(
+    sources: Sources | None,
+    past: Reading,
+    read: Callable[[list[Table], Reading], xr.Dataset],
+    asked: Asked,
+) -> Ahead:
+    return read_ahead(sources, past, read, asked.get("ahead_columns"), asked.get("ahead_units"))
+
+
 def issue(
     forecaster: Forecaster,
     carried: Carried,
-    ahead: Sequence[xr.Dataset],
+    ahead: Ahead,
     shown: Callable[[xr.Dataset], xr.Dataset],
     optional: Collection[str] = (),
     **asked: Unpack[Asked],
@@ -84,7 +101,7 @@ def issue(
     found, checkpoint = forecast(
         forecaster,
         carried.past,
-        ahead,
+        ahead.members,
         asked.get("steps"),
         samples,
         seed,
@@ -92,10 +109,13 @@ def issue(
         optional,
     )
     result = shown(found)
-    result.attrs = found.attrs | result.attrs
+    result.attrs = found.attrs | result.attrs | {"read": ahead.summary}
     if (threshold := asked.get("above")) is not None:
         result = _with_chance(result, threshold)
     if path := asked.get("state"):
+        first, last = carried.past.indexes["time"][[0, -1]]
+        how = "goes on" if exists(path) else "is new"
+        result.attrs["state"] = f"The state {path} {how}, with the record from {first} to {last}."
         carried._replace(checkpoint=checkpoint).save(Path(path))
     return result.isel(sample=slice(samples))
 
@@ -109,5 +129,6 @@ def _with_chance(result: xr.Dataset, threshold: float) -> xr.Dataset:
         raise InputError(f"--above must be a number, not {threshold}")
     passes = result["samples"] > threshold
     ever = passes.any([name for name in passes.dims if name != "sample"]).mean().item()
-    told = f"The chance of passing {threshold:g} at some time is {ever:.0%}."
-    return result.assign(above=passes.mean("sample")).assign_attrs(chance=told)
+    when = "time and depth" if "depth" in result.dims else "time"
+    told = f"The chance of passing {threshold:g} at some {when} is {ever:.0%}."
+    return result.assign(above=passes.mean("sample")).assign_attrs(chance=told, threshold=threshold)

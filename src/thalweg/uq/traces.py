@@ -9,8 +9,10 @@ import xarray as xr
 from thalweg.core.durations import DAY, YEAR
 from thalweg.core.errors import InputError
 from thalweg.core.model import SPREAD, rain_gauges
+from thalweg.uq.carried import with_gaps
 
 USUAL_DAYS, USUAL_DAYS_IF_FINE = 15, 2  # ahead, at a daily step and at a shorter one
+LATEST = 7 * DAY  # after the past, that the weather ahead may begin
 MOST_STEPS = 10_000
 MOST_YEARS, FEWEST = 30, 20
 SHIFTS = [0, -5, 5, -10, 10, -15, 15]  # days; few years give several traces each
@@ -25,6 +27,7 @@ def traces_of(
     optional: Collection[str] = (),
 ) -> tuple[list[xr.Dataset], str]:
     """Equally likely weather for the `steps` after the `past`, and what it is in words."""
+    ahead = list(map(_as_given, ahead))
     times = _times(past.indexes["time"][-1], ahead, steps, step)
     names = [str(name) for name in past if not str(name).endswith(SPREAD)]
     given = [_on(times, member, past, names) for member in ahead or [past.isel(time=[])]]
@@ -50,6 +53,19 @@ def traces_of(
     return traces, f"{told}; for {which}, {source}." if ahead else f"{source.capitalize()}."
 
 
+def _as_given(member: xr.Dataset) -> xr.Dataset:
+    """Without what was filled in, and without the last steps if they had only that."""
+    if not (filled := [str(name) for name in member if str(name).endswith(SPREAD)]):
+        return member
+    emptied = with_gaps(member)
+    if "rain" + SPREAD in filled:
+        emptied = emptied.assign(
+            {k: member[k].where(emptied["rain"].notnull()) for k in rain_gauges(member)}
+        )
+    is_told = np.any([np.isfinite(v) for v in emptied.values() if v.ndim == 1], axis=0)
+    return emptied.isel(time=slice(np.flatnonzero(is_told)[-1] + 1))
+
+
 def _times(
     last: pd.Timestamp, ahead: Sequence[xr.Dataset], steps: int | None, step: pd.Timedelta
 ) -> pd.DatetimeIndex:
@@ -57,7 +73,7 @@ def _times(
     for first, end in spans:
         if (first.tz is None) != (last.tz is None):
             raise InputError("only one of the past and --ahead has a time zone; give --timezone")
-        if not first <= last + step <= end or (first - last) % step:
+        if not first - LATEST <= last + step <= end or (first - last) % step:
             raise InputError(
                 f"the forecast starts at {last + step}, which is no step of the weather ahead: "
                 f"that runs from {first} to {end}"

@@ -190,7 +190,7 @@ class Updating(Settings):
             worth = PRIOR_WORTH * len(row) / independent
             weights = _weights(terms, later[kept], errors.scale(flow) ** -0.5, prior, worth)
             centre = np.maximum(pairs.flow + terms @ weights, 0)
-            missed = observed[row + lead] - centre
+            missed = _stretched(observed[row + lead] - centre, centre + errors.floor)
             sizes, z = _sizes(pairs.sizes(seen, errors, centre), missed)
             wider = WIDENING * widening * min(1 + len(TERMS) / independent, MOST_WIDENING)
             quantiles = wider * np.quantile(z, ndtr(NORMAL_SCORES))
@@ -217,7 +217,18 @@ class Updating(Settings):
         shift = (pairs.terms(seen, errors) * (shares @ self.weights)).sum(axis=1)
         centre = np.maximum(pairs.flow + trust * shift, 0)
         size = (pairs.sizes(seen, errors, centre) * (shares @ self.sizes)).sum(axis=1)
-        return Outlook(pairs.flow, centre, size[:, None] * (shares @ self.quantiles), trust)
+        missed = size[:, None] * (shares @ self.quantiles)
+        return Outlook(pairs.flow, centre, _shrunk(missed, centre[:, None] + errors.floor), trust)
+
+
+def _stretched(error: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """A flow can only fall by its `room`, so errors below it count by their logarithm. Otherwise a
+    flood's large errors would let the river run dry the day after."""
+    return np.where(error < 0, room * np.log1p((error / room).clip(-0.999, 0)), error)
+
+
+def _shrunk(stretched: np.ndarray, room: np.ndarray) -> np.ndarray:
+    return np.where(stretched < 0, room * np.expm1(stretched.clip(max=0) / room), stretched)
 
 
 def _suspicion(simulated: np.ndarray, observed: np.ndarray, errors: Errors) -> list[np.ndarray]:

@@ -96,7 +96,7 @@ def bind(fitted: Fitted, basins: xr.Dataset) -> Iterator[Gauge]:
         if is_whole and own.isnull().any():
             found = estimate(fitted, basin, 1)
             own, unusual = own.fillna(found["value"]), found["unusual"].item()
-        basin = basin.assign(attributes=own)
+        basin, unusual = basin.assign(attributes=own), unusual or _is_far_out(own, fitted)
         for gauge in bind_known(fitted, basin, embedded_by(fitted, basin)):
             yield replace(gauge, unusual=unusual)
 
@@ -111,6 +111,14 @@ def bind_known(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Iter
     """With the `attributes` in `basins`, and one view of what is `embedded`."""
     for gauge in _networks_alone(fitted, basins, embedded):
         yield calibrated(gauge, gauge.feed.own, fitted.contents)  # type: ignore[attr-defined]
+
+
+def _is_far_out(attributes: xr.DataArray, fitted: Fitted) -> bool:
+    """As a value in another unit would be."""
+    if not len(seen := fitted.donors.get("attributes", np.empty(0))):
+        return False
+    low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
+    return bool((abs(attributes.values - (low + high) / 2) > 2 * (high - low) + 1e-6).any())
 
 
 def _check_possible(known: xr.DataArray, fitted: Fitted) -> None:
