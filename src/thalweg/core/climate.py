@@ -1,5 +1,6 @@
 """The weather that a model was fitted to, by which later weather in another unit is noticed."""
 
+from collections.abc import Collection
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from thalweg.core.variables import VARIABLES, Variable
 LEAST_DAYS = 10  # that were seen of a month, or were wet, for a mean to tell anything
 SHORT = 14, 60  # days; shorter records may be one dark or calm spell, and one cold snap
 STORMY = 28  # days that may be one very wet spell
-FREAKISH = 20  # °C from the usual, for however few days, if °F would explain it
 MOST_LENIENT = 2.5  # times the usual limit
 
 
@@ -52,7 +52,8 @@ class Climate(Settings):
 
         if variable.unit == "°C":
             off, as_fahrenheit = abs(mean - expected), abs((mean - 32) / 1.8 - expected)
-            found = off > limit or off > max(FREAKISH, 3 * as_fahrenheit)
+            freakish = variable.unlike * max(SHORT[0] / _days(values), 1) ** 0.25
+            found = off > limit or off > max(freakish, 3 * as_fahrenheit)
         elif variable.is_total:  # a drought has fewer wet steps, and a design storm few wet days
             wet = values[values > 0]
             is_telling = _days(wet) >= LEAST_DAYS and (mean < expected or _days(values) >= STORMY)
@@ -63,10 +64,16 @@ class Climate(Settings):
         return told if found else None
 
 
-def check_alike(weather: pd.DataFrame, climate: dict[str, Climate], is_ahead: bool = False) -> None:
-    """A forecast may lack variables, and may well be calm or drizzle for weeks."""
+def check_alike(
+    weather: pd.DataFrame,
+    climate: dict[str, Climate],
+    is_ahead: bool = False,
+    sure: Collection[str] = (),
+) -> None:
+    """A forecast may lack variables, and may well be calm or drizzle for weeks. It may be as
+    freakish as it likes in those whose unit the user is `sure` of."""
     for name, fitted in climate.items():
-        if is_ahead and (name in ("rain", "wind") or name not in weather):
+        if is_ahead and (name in ("rain", "wind", *sure) or name not in weather):
             continue
         variable = VARIABLES.get(name, VARIABLES["air_temperature"])
         if difference := fitted.unlike(weather[name], variable):

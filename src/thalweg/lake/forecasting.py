@@ -38,7 +38,7 @@ def issue(
 
     def member(tables: Sources, reading: Reading) -> xr.Dataset:
         days = read_weather(tables, None, reading)
-        check_alike(days.to_dataframe(), contents.climate, is_ahead=True)
+        check_alike(days.to_dataframe(), contents.climate, is_ahead=True, sure=reading.units)
         return days.merge(process, join="left")
 
     weather_ahead = issuing.weather_ahead(ahead, reading, member, asked)

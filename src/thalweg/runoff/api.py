@@ -211,7 +211,7 @@ class Model:
         read = read_gauge(table, reading, fitted.equation.step, with_flow, sought)
         record = read.table
         record.attrs["summary"] = read.summary
-        check_alike(record, fitted.climate, reading.is_ahead)
+        check_alike(record, fitted.climate, reading.is_ahead, reading.units)
         if pd.DatetimeIndex(record.index).tz is None:
             return record
         if self.is_sewer and not reading.timezone:

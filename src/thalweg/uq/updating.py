@@ -87,8 +87,9 @@ class Pairs(NamedTuple):
 
     def sizes(self, seen: Seen, errors: Errors, centre: np.ndarray) -> np.ndarray:
         """(pair, size), in the order of `SIZES`."""
-        change = self.flow - seen.simulated[self.row]
-        sizes = [0 * centre + errors.floor, errors.scale(centre), change, self.flow - self.before]
+        # However steep a recession was, its errors are no larger than what is left of the flow.
+        changes = (self.flow - [seen.simulated[self.row], self.before]).clip(min=-centre)
+        sizes = [0 * centre + errors.floor, errors.scale(centre), *changes]
         sizes += [seen.means[0, self.row], *seen.unrest[:, self.row]]
         return np.abs(np.nan_to_num(np.stack(sizes, axis=-1)))
 
