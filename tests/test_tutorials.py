@@ -15,8 +15,8 @@ def starting(table, first):
 
 
 def hupsel(name):
-    gauge = synthetic_runoff.two_kernels(1, 0.02, 0).isel(gauge=0).to_dataframe()[:4000]
-    gauge = starting(gauge, "2012-05-01")
+    gauge = synthetic_runoff.two_kernels(1, 0.02, 0).isel(gauge=0)[["rain", "flow"]]
+    gauge = starting(gauge.to_dataframe()[:4000], "2012-05-01")
     table = pd.DataFrame({"P": gauge["rain"], "ETpot": 0.05, "Q": gauge["flow"] / 1000})
     table.rename_axis("date").to_csv(name, sep=" ", date_format="%Y%m%d%H")
 

@@ -33,7 +33,7 @@ class Processes(nn.Module):
         self.relevance = nn.Parameter(torch.zeros(attributes, 1, features))
         self.sizes = nn.Parameter(torch.tensor([0.0, -1, -2.5]).repeat(attributes, 1))
 
-    def fit(self, x: Tensor, y: Tensor, steps: int) -> None:
+    def fit(self, x: Tensor, y: Tensor, steps: int, learning_rate: float) -> None:
         """Maximise the marginal likelihood of standardised (basin, feature), (basin, attribute)."""
         kept = np.sort(np.random.default_rng(0).permutation(len(x))[:MOST_KEPT])
         self.x, self.y, self.missing = x[kept], y[kept].T.nan_to_num(), y[kept].T.isnan().float()
@@ -48,7 +48,7 @@ class Processes(nn.Module):
             prior = (self.relevance.square().sum() + self.common.square().sum()) / 2
             return ((slope * covariance).sum() + prior / RELEVANCE_PRIOR**2)[None]
 
-        train(self, loss, steps, learning_rate=0.2)
+        train(self, loss, steps, learning_rate)
         if len(kept) < len(x):
             self._sum_up(x, y)
 

@@ -19,7 +19,7 @@ from thalweg.core.stored import Weights
 from thalweg.nn.sequence import Standardise
 from thalweg.uq.intervals import LEVEL, interval
 
-STEPS = 30
+FIT, QUICK_FIT = (30, 0.2), (12, 0.35)  # steps and learning rate; the second errs 0.5% more
 FOLDS = 5
 REGIONS = 5  # groups of alike basins, held out in turn to see how errors grow with novelty
 NEIGHBOURS = 3
@@ -143,7 +143,7 @@ def fit(cases: Cases, names: list[str]) -> Inference:
     known = cases.attributes.isfinite()
     counts = known[: cases.basin.max() + 1].sum(0)
     y = y.where(known & (counts >= LEAST_KNOWN) & (y.std(0) > 1e-3), torch.nan)
-    model.processes.fit(x, y, STEPS)
+    model.processes.fit(x, y, *FIT)
     model.years = cases.years.median().clamp(min=2)
     x_short, *others = model.features(cases.single)
     noise = torch.cat([other - x for other in others])
@@ -211,7 +211,7 @@ def _cross_validate(x: Tensor, y: Tensor, folds: Tensor, *others: Tensor) -> lis
     for fold in progress(folds.unique(), "Holding out basins"):
         held = folds == fold
         processes = Processes(int((~held).sum()), x.shape[1], y.shape[1])
-        processes.fit(x[~held], y[~held], STEPS)
+        processes.fit(x[~held], y[~held], *QUICK_FIT)
         for result, features in zip(results, (x, *others), strict=True):
             for whole, part in zip(result, _guess(processes, features[held]), strict=True):
                 whole[held] = part
