@@ -106,7 +106,7 @@ def test_basins_beyond_those_that_a_process_keeps_still_inform_it(monkeypatch):
 
     def error(count):
         processes = gaussian_process.Processes(count, 3, 2)
-        processes.fit(x[:count], y[:count], 30)
+        processes.fit(x[:count], y[:count], 30, 0.2)
         assert len(processes.x) == 40
         return (processes.predict(x[1000:])[0] - truth[1000:]).square().mean(0)
 
