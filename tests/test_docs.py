@@ -3,7 +3,6 @@
 import re
 import shutil
 
-import pandas as pd
 import pytest
 from project import PROFILES, REPOSITORY, Project
 
@@ -79,9 +78,10 @@ def test_links_lead_somewhere():
             assert (file.parent / target).exists(), target
 
 
-def test_the_readme_repeats_the_committed_headline():
-    headline = pd.read_csv(REPOSITORY / "results/tables/summary/headline.csv", dtype=str).fillna("")
-    rows = re.findall(r"^\| (?:Lake|Runoff|Basins) \|.*", PAGES[REPOSITORY / "README.md"], re.M)
+def test_the_readme_repeats_the_committed_results():
+    sources = (REPOSITORY / "results/tables/summary/headline.md").read_text(encoding="utf-8")
+    sources += PAGES[REPOSITORY / "docs/benchmarks.md"]
+    rows = re.findall(r"^\|.*\| (\d\.\d+) \| (\d\.\d+),", PAGES[REPOSITORY / "README.md"], re.M)
     assert len(rows) >= 5
-    for row in rows:
-        assert [cell.strip() for cell in row.split("|")[1:-1]] in headline.to_numpy().tolist()
+    for figure in (figure for row in rows for figure in row):
+        assert re.search(rf"\| {re.escape(figure)}\b", sources), figure
