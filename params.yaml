@@ -215,6 +215,7 @@ demo:
         source: synthetic
         years: 4                # from 2001 on
         test_from: "2004-01-01"
+        leads: [5, 10, 15]      # its casts are five days apart
     fractions: [40, 100]
     samples: 50
     embedding:

@@ -18,7 +18,7 @@ from thalweg.files.options import Reading
 from thalweg.lake import api, fitted
 from thalweg.lake.casts import Casts
 from thalweg.lake.settings import MODELS, NETWORKS, Fit, Training
-from thalweg.lake.study import checks, claims, fitting, sampling
+from thalweg.lake.study import checks, claims, fitting, forecasts, sampling
 from thalweg.lake.study.scores import score
 from thalweg.lake.study.tables import tables as make_tables
 from thalweg.lake.summary import ice_dates
@@ -300,3 +300,11 @@ def test_the_further_checks_score_what_they_should(ingested, tmp_path):
     pd.DataFrame(late).to_csv(tmp_path / "ice.csv")
     errors = {"ice_on_mae": 3, "ice_on_mae_all": 3, "ice_off_mae": 1, "ice_off_mae_all": 1}
     assert checks.ice(*given, tmp_path / "ice.csv") == {"thalweg": errors}
+
+
+def test_a_hindcast_is_scored_where_casts_are_at_nearly_the_same_depths(ingested, tmp_path):
+    found = forecasts.hindcast(
+        ingested, train(ingested, "thalweg", tmp_path / "m"), TEST_FROM, [1, 5]
+    )
+    errors = {model: scores["rmse_pooled_5"] for model, scores in found.items()}
+    assert errors["thalweg"] < errors["persistence"] and "rmse_pooled_1" not in found["thalweg"]

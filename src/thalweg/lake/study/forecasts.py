@@ -20,15 +20,19 @@ from thalweg.uq.leads import by_lead
 from thalweg.uq.prediction import simulate
 from thalweg.uq.scores import crps
 
+NEAR = 0.1  # m between depths that count as the same
+
 
 def hindcast(lake: xr.Dataset, saved: Path, test_from: date, leads: list[int]) -> dict[str, Any]:
     """On the pairs of days that both have a reading at the same depth."""
     (forecaster, past), times = _opened(lake, saved), lake.indexes["time"]
     casts, (issues, each) = Casts.of(lake), pairs_from(times, str(test_from), leads)
     seen = pd.DataFrame({"day": casts.day, "depth": casts.depth, "observed": casts.temperature})
+    seen = seen.sort_values("depth", kind="stable")
     first = seen.rename(columns={"day": "issue", "observed": "persistence"})
-    pairs = pd.DataFrame({"issue": issues, "lead": each, "day": issues + each}).merge(seen)
-    if (pairs := pairs.merge(first)).empty:
+    pairs = seen.merge(pd.DataFrame({"issue": issues, "lead": each, "day": issues + each}))
+    pairs = pd.merge_asof(pairs, first, on="depth", by="issue", direction="nearest", tolerance=NEAR)
+    if (pairs := pairs.dropna(ignore_index=True)).empty:
         return {}
     run, rows_of = simulate(forecaster.model, lake), pairs.groupby(["issue", "lead"]).indices
     (issues, each), rows = np.transpose(list(rows_of)), list(rows_of.values())
