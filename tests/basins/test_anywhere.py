@@ -64,7 +64,7 @@ def test_without_a_gauge_intervals_hold_and_a_short_record_helps(learnt, many):
     unknown = new.drop_dims("attribute")
     none, blind, short = (predicted(learnt, *x) for x in ((new, 0), (unknown, 0), (unknown, 300)))
     assert skill(none) > 0.85 and 0.4 < skill(blind) < min(skill(none), skill(short))
-    assert covered(none) > 0.75 and covered(blind) > 0.75  # three basins calibrate them
+    assert covered(none) > 0.85 and covered(blind) > 0.85
     assert (blind["upper"] - blind["lower"]).mean() > (none["upper"] - none["lower"]).mean()
     for network in range(2):  # with and without the equation as an input
         assert skill(none.assign(flow=none["networks"][:, network, 0])) > 0.3

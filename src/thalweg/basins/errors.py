@@ -1,15 +1,17 @@
 """The errors of a basin's simulated flow, and how much larger they are in new years."""
 
 import numpy as np
+from scipy.special import stdtrit
 
 from thalweg.uq.flow_classes import fit_errors
 from thalweg.uq.intervals import LEVEL
-from thalweg.uq.residuals import NORMAL_SCORES, Errors
+from thalweg.uq.residuals import BOUND, NORMAL_SCORES, Errors
 from thalweg.uq.scores import coverage
 
 SPIN_UP = 90  # days at the start of a record whose errors are not typical
 WIDENINGS = np.arange(1, 2.01, 0.02)
 NARROWINGS = np.arange(1, 0.79, -0.02)
+MANY, MOST_FOR_FEW = 30, 3  # basins that need no allowance for their number, and the largest
 MOST_POOLED = 500_000  # days of all basins together
 NO_ERRORS = Errors(
     floor=1, slope=0, power=0, quantiles=[list(0 * NORMAL_SCORES)], persistent_share=0, memory=0
@@ -21,7 +23,7 @@ def errors_of(simulated: np.ndarray, observed: np.ndarray, widening: float = 1) 
     observed = np.where(np.isnan(simulated), np.nan, observed).astype(float)
     observed[: min(SPIN_UP, np.count_nonzero(~np.isnan(observed)) // 4)] = np.nan
     errors = Errors.fit(np.nan_to_num(simulated).astype(float), observed)
-    return errors.model_copy(update={k: widening * getattr(errors, k) for k in ("floor", "slope")})
+    return _widened(errors, widening)
 
 
 def find_widening(simulated: np.ndarray, observed: np.ndarray, withheld: np.ndarray) -> float:
@@ -60,7 +62,19 @@ def pooled(simulated: np.ndarray, observed: np.ndarray) -> Errors:
         covered = coverage(bounds[0], bounds[1], flow, axis=1)
         return abs((np.nanmean(covered) + np.nanmedian(covered)) / 2 - LEVEL)
 
-    return min(map(narrowed, NARROWINGS), key=misfit)
+    return _widened(min(map(narrowed, NARROWINGS), key=misfit), _for_few(len(simulated)))
+
+
+def _for_few(basins: int) -> float:
+    """Each basin errs in its own way throughout, so they are a sample of that size (Student)."""
+    if basins >= MANY:
+        return 1
+    bound = stdtrit(max(basins - 1, 1), (1 + LEVEL) / 2) * np.sqrt(1 + 1 / basins)
+    return float(min(bound / BOUND, MOST_FOR_FEW))
+
+
+def _widened(errors: Errors, factor: float) -> Errors:
+    return errors.model_copy(update={k: factor * getattr(errors, k) for k in ("floor", "slope")})
 
 
 def in_unit(errors: Errors, unit: float) -> Errors:
