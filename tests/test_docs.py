@@ -79,9 +79,12 @@ def test_links_lead_somewhere():
 
 
 def test_the_readme_repeats_the_committed_results():
-    sources = (REPOSITORY / "results/tables/summary/headline.md").read_text(encoding="utf-8")
+    tables = (REPOSITORY / f"results/tables/{n}.md" for n in ("summary/headline", "basins/flow"))
+    sources = "".join(table.read_text(encoding="utf-8") for table in tables)
     sources += PAGES[REPOSITORY / "docs/benchmarks.md"]
     rows = re.findall(r"^\|.*\| (\d\.\d+) \| (\d\.\d+),", PAGES[REPOSITORY / "README.md"], re.M)
     assert len(rows) >= 5
-    for figure in (figure for row in rows for figure in row):
-        assert re.search(rf"\| {re.escape(figure)}\b", sources), figure
+    for ours, theirs in (map(re.escape, row) for row in rows):
+        # The comparison stands in the same row, or in one of the next two.
+        pair = rf"\| {ours}\b(.*\n){{0,2}}.*\| {theirs}\b|\| {theirs}\b.*\| {ours}\b"
+        assert re.search(pair, sources), (ours, theirs)
