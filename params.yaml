@@ -189,6 +189,7 @@ basins:
     dropped: 0.3                # share of the windows that lack some inputs
     ungauged: 0.15              # that know nothing of the basin's flow
     updated: 0.35               # that are told the last observed flow
+    twin: 0.25                  # further steps of each network's twin for forecasts, as a share
     seed: 0
   benchmark:                    # the same for `flow` on CAMELS-US, which has all inputs
     dropped: 0

@@ -11,7 +11,7 @@ from basins.small import BRIEF, small_basins, small_fit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thalweg.basins import forward
+from thalweg.basins import forward, forward_fit
 from thalweg.basins.default import flow
 from thalweg.basins.default import model as default
 from thalweg.basins.default.blend import lean_to
@@ -21,6 +21,7 @@ from thalweg.basins.errors import errors_of, in_unit
 from thalweg.basins.gauge import FEED_FLOW
 from thalweg.basins.settings import Forward
 from thalweg.basins.variables import WEATHER
+from thalweg.nn.training import export
 from thalweg.uq.prediction import predict
 from thalweg.uq.scores import coverage, nse
 
@@ -155,6 +156,28 @@ def test_a_day_is_told_the_latest_flow_before_it_for_a_month(seed):
     told = forward.last_seen(forward.tensor(flows.to_numpy())[:, None], torch.ones(120, 1))
     expected = flows.shift().ffill(limit=forward.REMEMBERED - 1)
     assert told[:, 0, 0].numpy() == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_twin_forecasts_better_leaves_its_network_alone_and_resumes(tmp_path):
+    """On a random walk, which only the last flow can tell."""
+    rng = np.random.default_rng(0)
+    flow = np.exp(0.1 * rng.normal(size=(8, 80)).cumsum(axis=1) + rng.normal(0, 0.5, (8, 1)))
+    daily, static = rng.normal(size=(8, 80, 1)), np.zeros((8, 1))
+    examples = forward_fit.Examples(daily, static, flow, np.ones(8), simulated=1 + 0 * flow)
+
+    def fit(twin, checkpoint=None):
+        settings = Forward(units=4, steps=30, wind_up=5, learning_rate=0.05, updated=0.1, twin=twin)
+        return forward_fit.fit([lambda: examples], 0, settings, checkpoint)
+
+    def error(weights):
+        x, q = forward.tensor(daily).transpose(0, 1), forward.tensor(flow).T
+        told = torch.cat([x, forward.last_seen(q, 1 + 0 * q)], dim=-1)
+        return (forward.load_twin(weights)(told, forward.tensor(static))[0] - q)[5:].abs().mean()
+
+    alone, both = fit(0), fit(1, tmp_path / "state")
+    assert error(both) < 0.7 * error(alone)
+    np.testing.assert_equal(export(forward.load(both)), alone)
+    np.testing.assert_equal(fit(1, tmp_path / "state"), both)
 
 
 def test_errors_in_another_unit_give_the_same_intervals():

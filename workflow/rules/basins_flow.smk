@@ -24,7 +24,11 @@ flow_names = lambda p: [*flow_sets(p), *ELSEWHERE * is_published(p)]
 model_of = lambda ensemble: (
     EXPORTED if ensemble == "all" else ENSEMBLE.replace("{ensemble}", ensemble)
 )
-forward_of = lambda p, ensemble: p.basins.benchmark if ensemble == "benchmark" else p.basins.default
+forward_of = lambda p, ensemble: {
+    "all": p.basins.default,
+    "benchmark": p.basins.benchmark,
+    "unseen": p.basins.default.model_copy(update={"twin": 0}),  # nothing forecasts with it
+}[ensemble]
 members_of = lambda p, ensemble: range(p.basins.members)[
     : p.basins.unseen_members if ensemble == "unseen" else None
 ]

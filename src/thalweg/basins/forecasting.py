@@ -29,7 +29,7 @@ from thalweg.uq.updating import Updating
 
 def forecaster_of(gauge: Gauge, contents: Contents) -> FlowForecaster:
     """Its updating is learnt from the gauge's own record."""
-    told = Told(gauge) if all(bound.network.is_updated for bound in gauge.networks) else None
+    told = Told(gauge) if all(bound.twin for bound in gauge.networks) else None
     if not np.isfinite(observed := given(gauge.record, "flow").astype(float)).any():
         return FlowForecaster(gauge, DAY, gauge.errors, Updating.usual(gauge.errors, DAY))
     run = gauge.run()

@@ -22,6 +22,7 @@ WEATHER_INPUTS = [*WEATHER, "root_rain"]  # the paper's
 # What a network that can be updated is told of the last observed flow, after its other inputs.
 LAST_SEEN = ["last_flow", "root_last_flow", "last_error", "freshness"]
 REMEMBERED = 30  # days, after which an observed flow is no longer an input
+TWIN = "twin/"  # begins the names of the weights of a network's twin for forecasts
 
 Daily = Mapping[str, np.ndarray]
 
@@ -131,6 +132,7 @@ def scale_of(flow: np.ndarray) -> np.ndarray:
 def load(weights: Weights) -> Network:
     """In format 1, no input is optional."""
     parts = ("daily_scale", "static_scale")
+    weights = {name: values for name, values in weights.items() if not name.startswith(TWIN)}
     weights = {f"{part}.optional": np.empty(0, int) for part in parts} | weights
     daily, static = (
         Flagged(len(weights[f"{part}.mean"]), weights[f"{part}.optional"].tolist())
@@ -141,6 +143,12 @@ def load(weights: Weights) -> Network:
         network = Network(daily, static, units, is_updated=outputs > 1)
     restore(network, weights)
     return network
+
+
+def load_twin(weights: Weights) -> Network | None:
+    """The network that forecasts. Without a twin it is the same one, if that can be updated."""
+    network = load(weights | {k.removeprefix(TWIN): v for k, v in weights.items() if TWIN in k})
+    return network if network.is_updated else None
 
 
 def tensor(values: np.ndarray) -> Tensor:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import huber_loss
 
-from thalweg.basins.forward import Flagged, Network, last_seen, scale_of, tensor
+from thalweg.basins.forward import TWIN, Flagged, Network, last_seen, scale_of, tensor
 from thalweg.basins.settings import Forward
 from thalweg.core.stored import Weights
 from thalweg.nn.sequence import flushed_denormals, seeded, windows
@@ -54,6 +54,10 @@ class Shard:
         self.simulated = None if examples.simulated is None else tensor(examples.simulated)
         for place in set(range(self.daily.shape[-1])).difference(*optional.daily):
             self.flow[self.daily[..., place].isnan()] = torch.nan
+        self.groups = (
+            _members(optional.daily, self.daily.shape[-1]),
+            _members(optional.static, self.static.shape[-1]),
+        )
         self.counts = self.flow.isfinite().cumsum(1, dtype=torch.int32)
         self.chances = tensor(np.asarray(examples.share)) * self.counts[:, -1]
 
@@ -71,46 +75,54 @@ def fit(
     checkpoint: Path | None = None,
     optional: Optional = Optional(),  # noqa: B008
 ) -> Weights:
-    """On a Huber loss of the errors in each basin's standard deviations, which is close to its
-    NSE. The first shard gives the scales."""
+    """The first shard gives the scales. A network that is told the last flow in some windows gets
+    a twin for forecasts, which goes on with it in all of them."""
 
     @lru_cache(1)
     def shard(number: int) -> Shard:
         return Shard(shards[number](), optional)
 
+    def trained(settings: Forward, visits: int, checkpoint: Path | None) -> Weights:
+        def loss(step: int) -> Tensor:
+            data = shard(step * len(shards) * visits // settings.steps % len(shards))
+            with seeded(settings.seed, member, step):
+                return _loss(network, data, settings)
+
+        steps, rate = settings.steps, settings.learning_rate
+        with flushed_denormals():
+            train(network, loss, steps, rate, None, checkpoint, WEIGHT_DECAY)
+        return {name: values.copy() for name, values in export(network).items()}
+
     network = _untrained(shard(0), optional, member, settings)
-    length = min(settings.wind_up + SCORED_DAYS, shard(0).daily.shape[1])
+    weights = trained(settings, VISITS, checkpoint)
+    if network.is_updated and settings.twin:
+        further = settings.for_twin()
+        twin = trained(further, 1, checkpoint and checkpoint.with_stem(f"{checkpoint.stem}-twin"))
+        weights |= {TWIN + name: values for name, values in twin.items()}
+    return weights
+
+
+def _loss(network: Network, data: Shard, settings: Forward) -> Tensor:
+    """A Huber loss of the errors in each basin's standard deviations, which is close to its NSE."""
+    length = min(settings.wind_up + SCORED_DAYS, data.daily.shape[1])
     spin_up = min(settings.wind_up, length // 2)
-    daily_noise = settings.daily_noise * network.daily_scale.deviation[: shard(0).daily.shape[-1]]
-    static_noise = settings.static_noise * network.static_scale.deviation
-    groups = (
-        _members(optional.daily, len(daily_noise)),
-        _members(optional.static, len(static_noise)),
-    )
-
-    def loss(step: int) -> Tensor:
-        data = shard(step * len(shards) * VISITS // settings.steps % len(shards))
-        with seeded(settings.seed, member, step):
-            rows, days = data.draw(settings.batch)
-            starts = (days - (length + spin_up) // 2).clamp(0, data.daily.shape[1] - length)
-            x, flow = (windows(each, rows, starts, length) for each in (data.daily, data.flow))
-            x = _thinned(x + daily_noise * torch.randn_like(x), groups[0], settings.dropped)
-            known = data.static[rows] + static_noise * torch.randn_like(data.static[rows])
-            if data.simulated is not None:
-                simulated = windows(data.simulated, rows, starts, length)
-                told = flow.where(_spells(flow, settings.updated) & simulated.isfinite(), torch.nan)
-                x = torch.cat([x, last_seen(told, simulated)], dim=-1)
-            known = _thinned(known, groups[1], settings.dropped)
-            output, _ = network(x, known, dropout=settings.dropout)
-        ratio, wanted = (data.unit / data.scale)[rows], flow[spin_up:]
-        errors = huber_loss(
-            ratio * output[spin_up:], ratio * wanted.nan_to_num(), reduction="none", delta=2.0
-        )
-        return (errors * wanted.isfinite()).mean()[None]
-
-    with flushed_denormals():
-        train(network, loss, settings.steps, settings.learning_rate, None, checkpoint, WEIGHT_DECAY)
-    return export(network)
+    rows, days = data.draw(settings.batch)
+    starts = (days - (length + spin_up) // 2).clamp(0, data.daily.shape[1] - length)
+    x, flow = (windows(each, rows, starts, length) for each in (data.daily, data.flow))
+    x = _noisy(x, network.daily_scale, settings.daily_noise)
+    x = _thinned(x, data.groups[0], settings.dropped)
+    known = _noisy(data.static[rows], network.static_scale, settings.static_noise)
+    known = _thinned(known, data.groups[1], settings.dropped)
+    if data.simulated is not None:
+        simulated = windows(data.simulated, rows, starts, length)
+        told = flow.where(_spells(flow, settings.updated) & simulated.isfinite(), torch.nan)
+        x = torch.cat([x, last_seen(told, simulated)], dim=-1)
+    with torch.no_grad():  # which saves a quarter of the time
+        cells = network(x[:spin_up], known)[1] if spin_up else None
+    output, _ = network(x[spin_up:], known, cells, settings.dropout)
+    ratio, wanted = (data.unit / data.scale)[rows], flow[spin_up:]
+    errors = huber_loss(ratio * output, ratio * wanted.nan_to_num(), reduction="none", delta=2.0)
+    return (errors * wanted.isfinite()).mean()[None]
 
 
 def _untrained(data: Shard, optional: Optional, member: int, settings: Forward) -> Network:
@@ -133,6 +145,10 @@ def _members(groups: Sequence[list[int]], inputs: int) -> Tensor:
     """(group, input): 1 where it belongs."""
     rows = [np.isin(range(inputs), group) for group in groups]
     return tensor(np.reshape(rows, (len(groups), inputs)))
+
+
+def _noisy(values: Tensor, scale: Flagged, deviations: float) -> Tensor:
+    return values + deviations * scale.deviation[: values.shape[-1]] * torch.randn_like(values)
 
 
 def _thinned(values: Tensor, groups: Tensor, share: float) -> Tensor:

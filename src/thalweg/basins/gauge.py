@@ -35,12 +35,13 @@ class Feed(Protocol):
 
 class BoundNetwork(NamedTuple):
     """A network with the names of its `daily` inputs, and its `static` ones by (draw, input).
-    `feed_share` of its flow is the feed's own."""
+    `feed_share` of its flow is the feed's own. Its `twin` takes the last observed flow too."""
 
     network: forward.Network
     daily: list[str]
     static: np.ndarray
     feed_share: float = 0
+    twin: forward.Network | None = None
 
     def inputs(self, daily: forward.Daily) -> np.ndarray:
         """Its own of them, with no observed flow unless `daily` has `LAST_SEEN`."""

@@ -1,5 +1,6 @@
 """Settings of the basins' models, with their defaults."""
 
+from math import ceil
 from typing import Self
 
 from pydantic import Field
@@ -24,7 +25,12 @@ class Forward(Settings):
     dropped: float = Field(0.3, ge=0, le=1)
     ungauged: float = Field(0.15, ge=0, lt=1)
     updated: float = Field(0.35, ge=0, le=1)
+    twin: float = Field(0.25, ge=0)  # its further steps, as a share of the network's
     seed: int = Field(0, ge=0)
+
+    def for_twin(self) -> Self:
+        further = {"steps": ceil(self.twin * self.steps), "learning_rate": self.learning_rate / 2}
+        return self.model_copy(update=further | {"updated": 1, "seed": self.seed + 1})
 
 
 class Benchmark(Forward):

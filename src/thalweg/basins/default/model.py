@@ -132,14 +132,15 @@ def _check_possible(known: xr.DataArray, fitted: Fitted) -> None:
 
 def _networks_alone(fitted: Fitted, basins: xr.Dataset, embedded: xr.Dataset) -> Iterator[Gauge]:
     contents, networks = fitted.contents, list(map(forward.load, fitted.members))
+    twins = list(map(forward.load_twin, fitted.members))
     embedded = embedded.reindex(number=contents.embedding)
     for name in basins["basin"].values:
         record, own = basins.sel(basin=name), embedded.sel(basin=name)
         static = np.r_[record["attributes"].sel(attribute=contents.attributes), own["embedding"]]
         feed = feed_of(record, own)
         bound = [
-            BoundNetwork(network, daily, static[None], flow.equation_share(daily))
-            for network, daily in zip(networks, cycle(contents.daily))
+            BoundNetwork(network, daily, static[None], flow.equation_share(daily), twin)
+            for network, twin, daily in zip(networks, twins, cycle(contents.daily))
         ]
         is_borrowed = feed.own.held_out_nse is None and not contents.follows_calendar
         yield Gauge(record, feed, bound, feed.unit, lean=BORROWED_LEAN * is_borrowed)

@@ -52,11 +52,8 @@ class Told:
         told, told_later = last_seen(observed, feed), last_seen(*at_issue)[1:]
 
         def flows(bound: BoundNetwork) -> Tensor:
-            network, own, static = (
-                bound.network,
-                names.get_indexer(bound.daily),
-                tensor(bound.static),
-            )
+            network = bound.twin or bound.network
+            own, static = names.get_indexer(bound.daily), tensor(bound.static)
             x = network.encoded(torch.cat([past[..., own], told], dim=-1), static)
             hidden, cell = (each[rows][None] for each in network.lstm.every_state(x[:, 0]))
             return network(
