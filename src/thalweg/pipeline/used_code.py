@@ -7,11 +7,14 @@ Each piece has a name that is the same on every machine:
     lake:pga               the module and options of one model in the registry
 """
 
+import hashlib
+import json
 import os
 import runpy
 import sys
 import sysconfig
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -21,6 +24,8 @@ from thalweg.pipeline.digest import checksum, source_digest, value_digest
 
 PACKAGE = Path(__file__).parents[1]
 REGISTRY = "thalweg/core/registry.py"
+DIGESTS = Path(".snakemake/source-digests").absolute()
+METHOD = (PACKAGE / "pipeline/digest.py").read_bytes()
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
@@ -35,7 +40,7 @@ def watch(note: Callable[[str, str | None], None]) -> None:
         # The bytes that are digested are the ones that run, whatever is edited or cached.
         source = loader.get_data(loader.path)
         code = loader.source_to_code(source, loader.path)
-        note(name, source_digest(source))
+        note(name, _source_digest(source))
         return code
 
     def listen(event: str, arguments: tuple) -> None:
@@ -60,9 +65,21 @@ def _digest(name: str) -> str | None:
         return _lines().get(name)
     path = Path(name) if name.startswith("./") else PACKAGE.parent / name
     try:
-        return source_digest(path.read_bytes()) if path.suffix == ".py" else checksum(path)
+        return _source_digest(path.read_bytes()) if path.suffix == ".py" else checksum(path)
     except (OSError, SyntaxError):
         return None
+
+
+def _source_digest(source: bytes) -> str:
+    """Working these out would take a fifth of a small job's time, so a project keeps them."""
+    kept = DIGESTS / hashlib.sha256(METHOD + source).hexdigest()
+    with suppress(OSError, ValueError):  # another job may be writing it
+        return json.loads(kept.read_bytes())
+    digest = source_digest(source)
+    with suppress(OSError):
+        DIGESTS.mkdir(exist_ok=True)
+        kept.write_text(json.dumps(digest))
+    return digest
 
 
 def _name(path: Path) -> str | None:

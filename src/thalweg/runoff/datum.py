@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from thalweg.files.columns import FEW
-
 LOWEST = 0.005  # the quantile that counts as the lowest level, which a few dropouts do not move
+FEW = 0.05  # of a flow's readings may be negative
 FAR = 10  # standard deviations; no river or sewer stays as far above zero
 
 
