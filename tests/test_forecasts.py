@@ -332,6 +332,20 @@ def test_the_weather_ahead_has_its_own_columns_and_units():
     assert "RR (rain in in)" in found.attrs["read"]
 
 
+def test_a_column_named_for_a_past_file_is_found_in_the_weather_ahead(tmp_path):
+    case = case_of("runoff")
+    (past,), trace = case.files(case.day(8)), case.weather[-7:]
+    past.rename(columns={"rain": "RR"}).to_csv(path := tmp_path / "past.csv")
+    model = runoff.fit(path, rain="past.csv=RR", temperature="temperature")
+    found = model.forecast(path, trace.rename(columns={"rain": "RR"}))
+    assert_close(found, model.forecast(path, trace.rename(columns={"rain": "precipitation_sum"})))
+
+
+def test_a_missing_model_is_named(tmp_path):
+    with pytest.raises(SystemExit, match=r"there is no .*absent\.json"):
+        main(f"runoff forecast {tmp_path}/absent.json past.csv -o {tmp_path}/out.csv")
+
+
 def test_rain_ahead_without_a_unit_is_refused_where_the_past_is_in_inches():
     case = case_of("runoff")
     (past,), trace = case.files(case.day(8)), case.weather[-7:]

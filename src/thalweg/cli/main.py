@@ -70,5 +70,7 @@ def main(command: str | None = None) -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
     try:
         app(command, result_action="return_none")
+    except FileNotFoundError as error:
+        sys.exit(f"Error: there is no {error.filename}" if error.filename else f"Error: {error}")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

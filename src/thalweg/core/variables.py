@@ -59,8 +59,7 @@ VARIABLES = {
     "rain": Variable(
         "rain",
         "mm",
-        "rain(fall)?|precip(itation)?|prcp|p|met pprain|precipitation flux"
-        "|total precipitation( sum)?",
+        "rain(fall)?|precip|prcp|p|met pprain|precipitation flux|(total )?precipitation( sum)?",
         high=500,  # above the world's records for any duration
         round_off=0.1,  # KNMI writes a trace as −0.1 mm
         is_total=True,

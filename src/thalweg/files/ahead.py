@@ -12,7 +12,7 @@ from thalweg.core.variables import VARIABLES
 from thalweg.files import times
 from thalweg.files.columns import Sources, each_of
 from thalweg.files.formats import open_table
-from thalweg.files.options import Reading
+from thalweg.files.options import Reading, for_file
 from thalweg.files.table import Table, announce, literal
 
 MEMBER = "(ensemble )?member|ensemble|ens|realis?z?ation"
@@ -60,7 +60,8 @@ def _members(sources: Sources, reading: Reading, own: Reading) -> tuple[list[lis
     """Each member's tables, and how to read them. A table without members is shared by all. A
     forecast often comes from elsewhere, so a column of the fit that it lacks is sought by its
     usual names, and the past's units hold only for the past's columns."""
-    named = [literal(name) for names in (reading.names | own.names).values() for name in names]
+    given = (name for names in (reading.names | own.names).values() for name in names)
+    named = [literal(name.rpartition("=")[2]) for name in given]
     pattern = "|".join([times.NAMES, MEMBER, *named, *(v.names for v in VARIABLES.values())])
     tables = [open_table(source, pattern) for source in each_of(sources)]
     split = list(map(_by_member, tables))
@@ -72,15 +73,21 @@ def _members(sources: Sources, reading: Reading, own: Reading) -> tuple[list[lis
     shared = [table for table, parts in zip(tables, split, strict=True) if not parts]
     each = [[*shared, *(parts[name] for parts in split if name in parts)] for name in members]
 
+    def here(name: str) -> str:
+        """Without the name of a past's file."""
+        is_meant = any(for_file([name], table.name) for table in tables)
+        return name if is_meant else name.rpartition("=")[2]
+
     def is_there(name: str) -> bool:
         return any(table.named(name.rpartition("=")[2]) for table in tables)
 
     is_flare = any(map(_flare_members, tables))  # which has the units of the CF conventions
-    present = {key: names for key, names in reading.names.items() if all(map(is_there, names))}
+    fitted = {key: list(map(here, names)) for key, names in reading.names.items()}
+    present = {key: names for key, names in fitted.items() if all(map(is_there, names))}
     changes = {
         "names": present | own.names,
         "optional": [*reading.optional, *reading.where, *filter(None, [reading.time])],
-        "usual_names": reading.usual_names | {k: names[0] for k, names in reading.names.items()},
+        "usual_names": reading.usual_names | {k: names[0] for k, names in fitted.items()},
         "usual_units": {} if is_flare else reading.usual_units | reading.units,
         "units": own.units,
         "tips": False,

@@ -1,7 +1,10 @@
 """The numbers in a table's cells, and the words and codes that stand for none."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from thalweg.core.variables import BAD_FLAG, FILL_ABOVE, GAP_CODES
 from thalweg.files.table import Table
@@ -14,26 +17,25 @@ SPACES = " '’\u00a0\u202f"
 def decimal_mark(table: Table, columns: list[str], given: list[str]) -> str:
     """A mark is the decimal one if, anywhere, it cannot be separating thousands. The `given`
     mark decides only where the file does not."""
-    texts = {
-        column: _distinct(table.cells[column])[1] for column in columns if _is_text(table, column)
-    }
-    marked = {
-        mark: [c for c, text in texts.items() if text.str.contains(rf"\d\{mark}\d").any()]
-        for mark in ",."
-    }
-    for mark, having in marked.items():
-        for text in (texts[column] for column in having):
-            last = text.str.fullmatch(rf".*\d\{mark}\d+(e[-+]?\d+)?")
-            if (last & ~text.str.fullmatch(_grouped(mark))).any():
-                return mark
+    texts = [column for column in columns if _is_text(table, column)]
+    if not texts:
+        return "."
+    every = _distinct(pd.concat([table.cells[column] for column in texts]))[1]
+    for mark in ",.":
+        last = every[every.str.fullmatch(rf".*\d\{mark}\d+(e[-+]?\d+)?")]
+        if len(last) and not last.str.fullmatch(_grouped(mark)).all():
+            return mark
+
+    def having(pattern: str) -> list[str]:
+        return [c for c in texts if _distinct(table.cells[c])[1].str.contains(pattern).any()]
+
+    commas, points, large = map(having, [r"\d,\d", r"\d\.\d", r"^\d{3}$"])
     # A point is doubted only beside large whole numbers, or where commas were kept for decimals.
-    doubted = [
-        c for c in marked["."] if table.separator == ";" or texts[c].str.fullmatch(r"\d{3}").any()
-    ]
-    if given or not (marked[","] or doubted):
+    doubted = [column for column in points if table.separator == ";" or column in large]
+    if given or not (commas or doubted):
         return given[0] if given else "."
-    column = (marked[","] or doubted)[0]
-    wrong = table.cells[column].astype(str).str.contains("," if marked[","] else ".", regex=False)
+    column = (commas or doubted)[0]
+    wrong = table.cells[column].astype(str).str.contains("," if commas else ".", regex=False)
     table.refuse(
         column, wrong, "may have decimals or thousands; give the decimal mark with --decimal"
     )
@@ -54,6 +56,9 @@ def numbers(table: Table, column: str, decimal: str, zero_words: str = "") -> pd
 
 
 def _parsed(table: Table, column: str, decimal: str, zero_words: str) -> pd.Series:
+    if decimal == "." and (cells := table.cells[column]).dtype == "str":
+        with suppress(ValueError):  # most columns have nothing but plain numbers
+            return pd.Series(np.array(pa.array(cells).cast(pa.float64())), cells.index)
     index, text = _distinct(cells := table.cells[column])
 
     def by_row(distinct: pd.Series) -> pd.Series:

@@ -25,7 +25,8 @@ def in_likely_unit(
 
 def impossible(values: pd.Series, variable: Variable, step: pd.Timedelta) -> pd.Series:
     high = variable.high * (math.sqrt(step / HOUR) if variable.is_total else 1)
-    return (values < variable.low - variable.round_off * (1 + 1e-9)) | (values > high)
+    low, readings = variable.low - variable.round_off * (1 + 1e-9), values.to_numpy()
+    return pd.Series((readings < low) | (readings > high), values.index)
 
 
 def is_too_low(values: pd.Series, variable: Variable, step: pd.Timedelta) -> bool:

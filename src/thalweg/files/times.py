@@ -2,10 +2,13 @@
 
 import re
 from datetime import date, timedelta, timezone, tzinfo
+from functools import cache
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from thalweg.core.durations import DAY, HOUR
 from thalweg.core.errors import InputError
@@ -44,6 +47,7 @@ USGS_ZONES |= {name.replace("ST", "DT"): h + 1 for name, h in USGS_ZONES.items()
 UNIX = r"1[0-8]\d{8}(\d{3})?"  # seconds or milliseconds, from 2001 to 2030
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 MOST_CLOSING_ROWS = 8
+DATED = r"\s*(\d|\w+\.? +\d+,? \d)"  # how a cell that has a time begins
 
 
 def read_times(table: Table, reading: Reading) -> tuple[pd.Series, list[str]]:
@@ -53,11 +57,12 @@ def read_times(table: Table, reading: Reading) -> tuple[pd.Series, list[str]]:
         raise InputError(f"{table.name} has no rows below its header")
     columns = _columns(table, reading.time)
     first = next(iter(columns.values()))
-    last = table.cells[first].tail(MOST_CLOSING_ROWS + 1).astype(str)
-    closing = ~last.str.match(r"\s*(\d|\w+\.? +\d+,? \d)")[::-1].cummax()[::-1]
-    if closing.any() and not closing.all():
-        table.note(first, closing, "closes the table, and its row is left out")
-        table = table[~table.cells.index.isin(last.index[closing])]
+    last = table.cells[first].tail(MOST_CLOSING_ROWS + 1)
+    closing = list(takewhile(lambda row: not re.match(DATED, str(last[row])), last.index[::-1]))
+    if 0 < len(closing) < len(last):
+        is_closing = pd.Series(table.cells.index.isin(closing), table.cells.index)
+        table.note(first, is_closing, "closes the table, and its row is left out")
+        table = table[~is_closing]
 
     if "year" in columns:
         times, offsets = _from_parts(table, columns), None
@@ -104,6 +109,7 @@ def _columns(table: Table, named: str | None) -> dict[str, str]:
     """By their part in a time: a `stamp`, perhaps with a `clock`, or some of the `PARTS`."""
     examples = table.cells.head(5)
 
+    @cache
     def texts(name: str) -> list[str]:
         return [str(cell).strip() for cell in examples[name].tolist()]
 
@@ -271,8 +277,8 @@ def _zoned(
 
 
 def _are_days(times: pd.Series) -> bool:
-    def same_clock(some: pd.Series) -> bool:
-        local = some.dt.tz_localize(None)
-        return (local - local.dt.normalize()).nunique() == 1
+    def same_clock(some: ArrayLike) -> bool:
+        local = pd.DatetimeIndex(some).tz_localize(None).to_numpy()
+        return not (np.diff(local) % DAY.to_timedelta64()).any()
 
-    return len(times) > 1 and same_clock(times.head(SAMPLED)) and same_clock(times)
+    return len(times) > 1 and same_clock(times.array[:SAMPLED]) and same_clock(times)
