@@ -139,7 +139,7 @@ def test_each_shard_is_trained_on(monkeypatch):
     monkeypatch.setattr(flow, "SHARD_DAYS", 5 * basins.sizes["time"])
     monkeypatch.setattr(flow, "_examples", lambda *a: visited.append(list(a[1])) or examples(*a))
     flow.fit(basins, with_ungauged(basins, embed(basins)), 1, Forward(steps=6, units=4, batch=2))
-    assert visited == [[0, 2], [1, 3]] * 3
+    assert visited == [[0, 2], [1, 3]] * 4  # the last time by the twin
 
 
 @given(st.integers(1, 364))
