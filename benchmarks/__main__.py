@@ -1,16 +1,14 @@
 """`python -m benchmarks [PART ...]` prints a table for each part; by default for all."""
 
 import sys
+from importlib import import_module
 
-from benchmarks import forward, glm, gr4j, interfaces, lake, many_basins, overhead, reader, runoff
+PARTS = ["runoff", "gr4j", "forward", "reader", "lake", "glm", "overhead", "interfaces"]
+PARTS += ["long_record", "many_basins"]
 
-PARTS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (runoff, gr4j, forward, reader, lake, glm, overhead, interfaces, many_basins)
-}
-
-if unknown := set(sys.argv[1:]) - PARTS.keys():
+if unknown := set(sys.argv[1:]).difference(PARTS):
     sys.exit(f"There is no part {min(unknown)}; choose from {', '.join(PARTS)}.")
 for name in sys.argv[1:] or PARTS:
-    print(f"\n## {PARTS[name].__doc__.splitlines()[0]}\n", flush=True)
-    print(PARTS[name].measure().to_markdown(floatfmt=".3g"), flush=True)
+    part = import_module(f"benchmarks.{name}")
+    print(f"\n## {part.__doc__.splitlines()[0]}\n", flush=True)
+    print(part.measure().to_markdown(floatfmt=".3g"), flush=True)

@@ -48,7 +48,7 @@ def measure():
     for name, model in {"thalweg's LSTM alone": lstm, "A default member": member}.items():
         tried = []
         for steps in STEPS:
-            bind, seconds = timed(model, training, Benchmark(units=UNITS, steps=steps))
+            bind, seconds = timed(model, training, Benchmark(units=UNITS, steps=steps, twin=0))
             tried.append([steps, seconds, skill([gauge.simulated() for gauge in bind(whole)])])
             if tried[-1][-1] >= goal:
                 break

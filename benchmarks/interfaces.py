@@ -5,6 +5,7 @@ the same files in a process that has made them once before. A forecast has 31 me
 and a hindcast covers half the record.
 """
 
+import compileall
 import sys
 import tempfile
 import warnings
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+import thalweg
 from benchmarks.timing import BIN, timed, timed_command
 from thalweg import basins, lake, runoff
 from thalweg.datasets import synthetic_basins, synthetic_lake
@@ -59,6 +61,7 @@ def uses(study, model, files, start):
 
 
 def measure():
+    compileall.compile_dir(Path(thalweg.__file__).parent, quiet=1)  # as an install does
     plain = {"import pandas": [sys.executable, "-c", "import pandas"]}
     plain["--help"] = [BIN / "thalweg", "--help"]
     rows = {name: {"Command (s)": timed_command(*command)[0]} for name, command in plain.items()}
@@ -67,9 +70,9 @@ def measure():
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             write_inputs(size)
             for command, call in calls(size).items():
-                seconds, memory = timed_command(BIN / "thalweg", *command.split())
                 if size == 1:
-                    call()
+                    call()  # compiles
+                seconds, memory = timed_command(BIN / "thalweg", *command.split())
                 row = rows.setdefault(" ".join(command.split()[:2]), {})
                 row |= {f"{prefix}Command (s)": seconds, f"{prefix}GB": memory / 1000}
                 row[f"{prefix}Python (s)"] = timed(call)[1]
