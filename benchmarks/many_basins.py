@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmarks.timing import timed_command
 
-COUNTS = [200, 2000]
+COUNTS = [500, 5000]
 FIT = """
 from thalweg import basins
 from thalweg.datasets.synthetic_basins import generate
