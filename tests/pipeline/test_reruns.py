@@ -153,3 +153,10 @@ def test_a_table_is_traced_to_parameters_data_code_and_libraries(project):
     project.edit(TABLE, "measured", "wished")
     assert "has changed since" in project.run(f"thalweg trace {TABLE}", succeeds=False)
     assert project.plan() == {"lake_tables": 1}
+
+
+def test_training_owes_nothing_to_the_parsers_of_users_files(built):
+    steps = "thalweg.basins.study.ensembles, thalweg.runoff.study.steps, thalweg.lake.study.fitting"
+    loaded = built.run(f"python -c 'import sys, {steps}; print(*sys.modules)'").split()
+    parsers = {f"thalweg.files.{name}" for name in ("formats", "columns", "numbers", "times")}
+    assert "thalweg.runoff.datum" in loaded and parsers.isdisjoint(loaded)
