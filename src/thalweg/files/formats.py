@@ -128,12 +128,16 @@ def _from_workbook(path: Path, wanted: str) -> Table:
 
 
 def _from_text(path: Path, wanted: str) -> Table:
+    from clevercsv import Detector  # slow to import
+
     *lines, rest = re.split(r"\r\n?|\n", _text(path) + "\n", maxsplit=FIRST_LINES)
     lines = re.sub(WRAPPED_NAME, r"\1 \2", "\n".join(lines)).split("\n")
     filled = [line for line in lines if re.search(r"\w", line) and not line.startswith("#")]
     if not filled:
         raise InputError(f"{path} is empty")
-    separator, quote = _dialect(filled[-SNIFFED_LINES:])
+    dialect = Detector().detect("\n".join(filled[-SNIFFED_LINES:]), delimiters=list(",;\t|"))
+    separator = (dialect and dialect.delimiter) or " "
+    quote = (dialect and dialect.quotechar) or '"'
     rows = [
         next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True))
         for line in lines
@@ -168,17 +172,6 @@ def _from_text(path: Path, wanted: str) -> Table:
     table = layouts.below_header(str(path), cells, [row[0].strip() for row in rows[:top] if row])
     units = layouts.legend(lines[:top], table) | table.units
     return replace(table, units=units, separator=separator)
-
-
-def _dialect(lines: list[str]) -> tuple[str, str]:
-    """The separator and the quote. The library takes longer to import than a gauge to fit."""
-    sample = "\n".join(lines)
-    if all("," in line for line in lines) and not re.search(r"[;\t|'~]| (?!\d\d?:)", sample):
-        return ",", '"'
-    from clevercsv import Detector
-
-    dialect = Detector().detect(sample, delimiters=list(",;\t|"))
-    return (dialect and dialect.delimiter) or " ", (dialect and dialect.quotechar) or '"'
 
 
 def _text(path: Path) -> str:

@@ -56,10 +56,11 @@ def numbers(table: Table, column: str, decimal: str, zero_words: str = "") -> pd
 
 
 def _parsed(table: Table, column: str, decimal: str, zero_words: str) -> pd.Series:
-    if decimal == "." and (cells := table.cells[column]).dtype == "str":
+    cells = table.cells[column]
+    if decimal == "." and cells.dtype == "str":
         with suppress(ValueError):  # most columns have nothing but plain numbers
             return pd.Series(np.array(pa.array(cells).cast(pa.float64())), cells.index)
-    index, text = _distinct(cells := table.cells[column])
+    index, text = _distinct(cells)
 
     def by_row(distinct: pd.Series) -> pd.Series:
         return pd.Series(distinct.to_numpy()[index], cells.index)
