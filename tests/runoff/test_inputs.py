@@ -1,5 +1,6 @@
 """Several rain gauges, an upstream gauge and a stage."""
 
+import warnings
 from datetime import date
 
 import numpy as np
@@ -9,6 +10,7 @@ import xarray as xr
 
 from thalweg import runoff
 from thalweg.core.errors import InputError
+from thalweg.files.gauges import read_gauge
 from thalweg.files.options import Reading
 from thalweg.physics.kernels import Kernel, convolve
 from thalweg.runoff.datum import datum_of
@@ -105,6 +107,15 @@ def test_a_stage_fits_without_its_datum(gauge, level):
     lower_later = stage.assign(Q=stage["Q"] - (stage.index >= "2022-05"))
     other = runoff.fit(lower_later, flow="Q", rain="P", until=UNTIL)
     assert other.contents.fitted == model.contents.fitted
+
+
+@pytest.mark.parametrize("share", [0.03, 0.045, 0.055, 0.08])
+def test_a_stage_that_is_read_as_negative_gets_a_datum(gauge, share):
+    level = np.sin(np.arange(len(gauge)) / 50)
+    stage = gauge.assign(Q=level - np.quantile(level, share))
+    with warnings.catch_warnings(action="ignore"):
+        read = read_gauge(stage, Reading.of(flow="Q", rain="P")).table
+    assert (read["flow"].min() < 0) == (datum_of(stage["Q"].to_numpy()) < 0)
 
 
 def test_a_flow_with_a_high_base_keeps_its_zero(gauge):

@@ -22,6 +22,8 @@ def staged(target: Path) -> Iterator[Path]:
         if draft.is_dir() and target.is_dir():
             target.rename(folder / f"old-{target.name}")
         elif draft.is_file():
+            # Some writers, such as safetensors, keep a file from all but its owner.
+            draft.chmod(folder.stat().st_mode & 0o666)
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
         draft.replace(target)
