@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from thalweg import lake, runoff
 from thalweg.cli.main import main
-from thalweg.core.errors import InputError
+from thalweg.core.errors import InputError, ReadingWarning
 from thalweg.datasets import synthetic_basins, synthetic_lake, synthetic_runoff
 from thalweg.uq.scores import coverage, rmse
 from thalweg.uq.stability import inconsistency
@@ -377,3 +377,37 @@ def test_a_saved_model_and_its_state_still_give_their_forecast(tmp_path):
     state = shutil.copy(saved / "state.nc", tmp_path)
     found = runoff.load(saved / "model.json").forecast(saved / "today.csv", steps=3, state=state)
     assert_close(found, pd.read_csv(saved / "forecast.csv", index_col="time"), 0.01)
+
+
+def test_observations_count_although_the_weather_lags(case):
+    last = case.observed[: case.day(30)].index[-1]
+    seen, weather = case.observed[:last], case.weather[: last - 2 * DAY]
+    blank = weather.reindex(case.weather[:last].index)
+    lagging, whole = (
+        case.model.forecast(*((seen, each) if case.study == "lake" else ([seen, each],)), steps=3)
+        for each in (weather, blank)
+    )
+    assert lagging.index.get_level_values("time")[0] == last + DAY
+    assert_close(lagging, whole, 1e-9)
+
+
+def test_flows_far_beyond_the_weather_are_left_out_and_counted():
+    case = case_of("runoff")
+    with pytest.warns(ReadingWarning, match="29 flows at times without weather are left out"):
+        found = case.model.forecast([case.observed, case.weather[: case.day(30)]], steps=3)
+    assert_close(found, case.forecast(case.day(30), steps=3, ahead=None), 1e-9)
+
+
+@pytest.mark.parametrize("factor", [1e-3, 1 / 35.3, 35.3, 1e3])
+def test_a_past_in_another_unit_of_flow_is_refused_but_a_failed_meter_is_not(factor):
+    case = case_of("runoff")
+    with pytest.raises(InputError, match="flow is unlike that of the fit"):
+        case.forecast(case.day(30), observed=factor * case.observed)
+    failed = pd.concat([case.observed[:-100], factor * case.observed[-100:]])
+    assert len(case.forecast(case.day(30), observed=failed)) == 7
+
+
+def test_a_basin_whose_flow_has_an_unknown_name_is_not_taken_as_ungauged_in_silence():
+    case = case_of("basins")
+    with pytest.warns(ReadingWarning, match=r"--column\.flow if it is among these: Abfluss"):
+        case.model.predict(case.files()[0].rename(columns={"flow": "Abfluss"}))

@@ -206,3 +206,12 @@ def test_zones_and_clock_changes(start):
     assert_rain(read(rain.tz_convert("UTC"), flow.tz_localize(None), timezone="Europe/Paris"), rain)
     wall = read(rain.tz_localize(None), flow.tz_localize(None))
     assert wall["rain"].sum() == pytest.approx(rain["rain"].sum(), abs=0.2)
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+def test_a_flow_within_round_off_of_zero_is_zero_in_any_unit(size):
+    meter = flows(times := clock("1h"))
+    meter.iloc[[5, 9], 0] = -3e-7, -0.1
+    found = read(size * meter, showers(times))["flow"]
+    assert found.iloc[5] == 0
+    assert np.isnan(found.iloc[9])

@@ -1,5 +1,6 @@
 """`thalweg runoff`."""
 
+import warnings
 from pathlib import Path
 from typing import Literal
 
@@ -111,7 +112,8 @@ def predict(
     beside = output.with_suffix(".storms.csv")
     if lists_storms := parts and fitted.is_sewer:
         check_output(beside, model, *files)
-        storms = fitted.storms(files, start=start, **options)
+        with warnings.catch_warnings(action="ignore"):  # the prediction gives the same ones
+            storms = fitted.storms(files, start=start, **options)
     if keeps_samples(output):
         write(fitted.sample(files, samples, seed, parts=parts, start=start, **options), output)
     else:

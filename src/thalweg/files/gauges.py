@@ -10,7 +10,7 @@ from thalweg.files.columns import File, Sources, Wanted, check_options, open_fil
 from thalweg.files.joins import Record
 from thalweg.files.options import Reading
 from thalweg.files.steps import in_words
-from thalweg.files.table import announce
+from thalweg.files.table import announce, heading
 
 OPTIONAL = {"pet": "pet", "temperature": "air_temperature", "upstream": "upstream"}  # if named
 
@@ -64,6 +64,12 @@ def read_gauge(
     kept = joins.remembered(reading, found, table.index)
     labels = {s.wanted.key: [s.label] for s in found if not s.wanted.column}
     return Record(record, step, kept.model_copy(update={"names": labels | kept.names}), summary)
+
+
+def axis_label(reading: Reading) -> str:
+    """The flow's column, and its unit unless the name has it."""
+    name, unit = reading.names["flow"][0], reading.usual_units.get("flow")
+    return f"{name} ({unit})" if unit and not heading(name)[1] else name
 
 
 def _beside_the_meter(

@@ -15,6 +15,7 @@ from thalweg.files.table import announce
 from thalweg.files.times import zone_of
 
 BRIEF = 0.1  # of a variable's record, for which a longer step does not set that of the whole
+LAG = 7 * DAY  # at most, by which a forecast's weather so far is behind its observations
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ def joined(
     """At `step`, for as long as all the `spanning` kinds of variable have been recorded."""
     series = _on_one_clock(series, step, reading)
     times = _common_times(series, step, spanning, 1 if reading.known_step else 2)
+    for s in (s for s in series if s.wanted.kind in ("flow", "rain") and s.step):
+        if (seen := s.values.dropna()).size:
+            times = up_to(_span(s._replace(values=seen), step)[1], times, step, reading)
+    _note_flows_outside(series, times, step)
     table: dict[str, np.ndarray] = {}
     for i, s in enumerate(series):
         name, values = s.wanted.key, _on_grid(s, times, step)
@@ -52,6 +57,16 @@ def joined(
                 "is filled from those"
             )
     return pd.DataFrame(table, times)
+
+
+def up_to(
+    latest: pd.Timestamp, times: pd.DatetimeIndex, step: pd.Timedelta, reading: Reading
+) -> pd.DatetimeIndex:
+    """A forecast's past reaches its `latest` observation, though some weather may lag."""
+    is_past = reading.known_step and not reading.is_ahead
+    if is_past and times[-1] + step <= latest < times[-1] + step + LAG:
+        return steps.grid(times[0], latest, times[0], step)
+    return times
 
 
 def coarsest(series: list[Series], kinds: Collection[str]) -> pd.Timedelta:
@@ -125,6 +140,14 @@ def _common_times(
         )
         raise InputError(f"there are not two steps of {steps.in_words(step)} in common: {told}")
     return times
+
+
+def _note_flows_outside(series: list[Series], times: pd.DatetimeIndex, step: pd.Timedelta) -> None:
+    for s in (s for s in series if s.wanted.kind == "flow"):
+        read = s.values.index
+        outside = (read <= times[0] - step) | (read >= times[-1] + step)
+        if count := s.values[outside].count():
+            announce(f"{s.file}: {count:,} flows at times without weather are left out")
 
 
 def _on_grid(s: Series, times: pd.DatetimeIndex, step: pd.Timedelta) -> np.ndarray:

@@ -103,10 +103,11 @@ def read_past(
     """For a forecast, which may have no casts. If it goes on `since` a saved state, days before
     this weather are kept for their casts."""
     files = [] if profiles is None else open_profiles(profiles, reading)
-    days = read_weather(weather, None, reading, drivers, files)
     if not files:
-        return days
-    observed, times = read_profiles(files), days.indexes["time"]
+        return read_weather(weather, None, reading, drivers)
+    observed = read_profiles(files)
+    days = read_weather(weather, None, reading, drivers, files, observed["time"].max())
+    times = days.indexes["time"]
     if since:
         days = days.reindex(time=pd.date_range(min(times[0], observed["time"].min()), times[-1]))
     kept = observed[observed["time"].isin(days.indexes["time"])]
@@ -161,6 +162,7 @@ def read_weather(
     reading: Reading,
     drivers: list[str] | None = None,
     beside: list[File] | None = None,
+    last_cast: pd.Timestamp | None = None,
 ) -> xr.Dataset:
     """The `drivers`, or all that there are, on the days that the process model shares with them.
     The options may also be meant for the files `beside` these."""
@@ -171,6 +173,10 @@ def read_weather(
     found, derived = _gather(files, wanted, drivers)
     step = joins.coarsest(found, ("air_temperature", "tmax"))
     table = joins.joined(found, step, ("air_temperature", "tmax"), reading)
+    if last_cast:
+        times = pd.DatetimeIndex(table.index)
+        evening = (last_cast + DAY - pd.Timedelta("1s")).tz_localize(times.tz, ambiguous=False)
+        table = table.reindex(joins.up_to(evening, times, step, reading))
     told = [*(file.summary() for file in files), joins.period(table, step)]
     for name in derived:
         table[name] = DERIVED[name][1](table)

@@ -10,6 +10,7 @@ from thalweg.core.variables import Variable
 from thalweg.files.units import conversion
 
 FEW = 0.05  # of a column's readings may be impossible
+ROUND_OFF = 1e-6  # of the mean of a flow, which may be in any unit
 FLOOD = 40  # mm a day on average, which is likelier to be another unit
 
 
@@ -25,7 +26,8 @@ def in_likely_unit(
 
 def impossible(values: pd.Series, variable: Variable, step: pd.Timedelta) -> pd.Series:
     high = variable.high * (math.sqrt(step / HOUR) if variable.is_total else 1)
-    low, readings = variable.low - variable.round_off * (1 + 1e-9), values.to_numpy()
+    round_off = max(variable.round_off, 0 if variable.unit else ROUND_OFF * values.abs().mean())
+    low, readings = variable.low - round_off * (1 + 1e-9), values.to_numpy()
     return pd.Series((readings < low) | (readings > high), values.index)
 
 

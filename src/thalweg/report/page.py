@@ -27,19 +27,21 @@ def page(
     found = {(file.parent.name, file.name): file for file in results}
     sections = {}
     for folder, section in _merged(captions).items():
-        shown = [
+        exhibits = [
             _exhibit(found[folder, name], caption)
             for name, caption in section["captions"].items()
             if (folder, name) in found
         ]
-        if shown:
+        if shown := [each for each in exhibits if "picture" in each or len(each["table"])]:
             sections[folder] = section | {"exhibits": shown}
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     return engine.from_string(template).render(
         sections={
             name: sections[name] for name in ["summary", *own, *sections] if name in sections
         },
-        parameters=yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None),
+        parameters=yaml.safe_dump(
+            parameters, sort_keys=False, default_flow_style=None, allow_unicode=True
+        ),
         checksums={file.as_posix(): checksum(file) for file in data},
         demo=demo,
     )

@@ -15,7 +15,7 @@ from thalweg.core.climate import check_alike
 from thalweg.core.errors import InputError
 from thalweg.core.model import SPREAD
 from thalweg.files.columns import Sources
-from thalweg.files.gauges import read_gauge
+from thalweg.files.gauges import axis_label, read_gauge
 from thalweg.files.options import Reading
 from thalweg.files.times import until_row, zone_of
 from thalweg.runoff import forecasting, response
@@ -147,8 +147,8 @@ class Model:
         if record is None:
             raise InputError("a loaded model needs a table to plot")
         flows = saved.fitted.predict(record).to_dataframe().assign(observed=record["flow"])
-        unit = saved.columns.names["flow"][0]
-        return overview(saved.fitted, record, flows + saved.columns.datum, unit, saved.split)
+        flows += saved.columns.datum
+        return overview(saved.fitted, record, flows, axis_label(saved.columns), saved.split)
 
     def save(self, path: Path | str) -> None:
         """As JSON."""

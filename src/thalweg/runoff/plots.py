@@ -134,6 +134,8 @@ def _draw_durations(ax: Axes, flows: pd.DataFrame, colour: str) -> None:
 def _draw_response(ax: Axes, added: pd.Series, colour: str) -> None:
     ax.set_title(f"Response to {STORM} mm of rain on the usual state")
     if not (times := timing(added)):
+        ax.text(0.5, 0.5, "Rain adds no flow in this equation.", ha="center")
+        ax.set_axis_off()
         return
     end = max(3 * max(times), 10 * added.index[1])
     value, unit = duration(end / 2)
