@@ -409,5 +409,5 @@ def test_a_past_in_another_unit_of_flow_is_refused_but_a_failed_meter_is_not(fac
 
 def test_a_basin_whose_flow_has_an_unknown_name_is_not_taken_as_ungauged_in_silence():
     case = case_of("basins")
-    with pytest.warns(ReadingWarning, match=r"--column\.flow if it is among these: Abfluss"):
+    with pytest.warns(ReadingWarning, match="no observed flow was found"):
         case.model.predict(case.files()[0].rename(columns={"flow": "Abfluss"}))

@@ -13,7 +13,7 @@ from thalweg.files import gaps, joins, series
 from thalweg.files.columns import File, Sources, Wanted, check_options, open_files, refuse_absent
 from thalweg.files.joins import Record
 from thalweg.files.options import Reading
-from thalweg.files.table import announce, listed
+from thalweg.files.table import announce
 from thalweg.files.units import conversion
 
 AS_NAMED = ["rain", "radiation", "shortwave", "tmax", "tmin", "vapor_pressure", "pet", "flow"]
@@ -46,11 +46,8 @@ def read_basin(
     summary = "\n".join([*(file.summary() for file in files), joins.period(table, DAY)])
 
     flow = next((s for s in found if s.wanted.kind == "flow"), None)
-    if not (flow or reading.is_ahead) and (ignored := [n for file in files for n in file.ignored]):
-        announce(
-            "no column is known as the flow, so none is used. Name it with --column.flow if it is "
-            f"among these: {listed(ignored)}"
-        )
+    if not (flow or reading.is_ahead):
+        announce("no observed flow was found; if there is a column of it, give --column.flow")
     unit = _in_mm(
         flow.unit if flow else reading.units.get("flow"), flow and flow.step, reading, area
     )

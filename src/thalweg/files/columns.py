@@ -173,20 +173,17 @@ class File:
             f"pick one, as in --where '{column}={levels[0]}'"
         )
 
-    @property
-    def ignored(self) -> list[str]:
+    def summary(self) -> str:
+        used = [f"{name} ({what})" for name, what in self.used.items()]
         told = [
             *self.used,
             *self.time_columns,
             *filter(None, map(self.table.named, self.reading.where)),
         ]
-        return [name for name in self.table.cells.columns if name and name not in told]
-
-    def summary(self) -> str:
-        used = [f"{name} ({what})" for name, what in self.used.items()]
+        ignored = [name for name in self.table.cells.columns if name and name not in told]
         times = ", ".join(filter(None, self.time_columns)) or "the first column"
         lines = [f"Read {self.table.name}: time from {times}; {listed(used)}"]
-        return "\n".join(lines + [f"  Ignored: {listed(self.ignored)}"] * bool(self.ignored))
+        return "\n".join(lines + [f"  Ignored: {listed(ignored)}"] * bool(ignored))
 
     def _one(self, names: list[str], wanted: Wanted) -> str | None:
         names = [name for name in names if key(name) == key(wanted.key)] or names
