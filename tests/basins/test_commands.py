@@ -57,11 +57,11 @@ def test_a_folder_of_tables_gives_attributes_and_flow(folder, gauge, model, caps
 
 
 @pytest.mark.filterwarnings("ignore::thalweg.basins.UnusualBasinWarning")
-@pytest.mark.parametrize("name", ["thalweg", "bim", "format_2"])
+@pytest.mark.parametrize("name", ["thalweg", "bim", "format_2", "format_2_twins"])
 def test_models_of_each_format_still_give_their_results(gauge, name, tmp_path):
     basins.load(SAVED / f"{name}.safetensors").save(tmp_path / "again")
     model = basins.load(tmp_path / "again")
-    results = SAVED / ("results_2.json" if name == "format_2" else "results.json")
+    results = SAVED / ("results_2.json" if "format_2" in name else "results.json")
     expected = json.loads(results.read_text())[name]
     assert model.attributes(gauge)["value"].to_dict() == pytest.approx(expected["attributes"], 0.02)
     assert model.predict(gauge)["flow"].iloc[-1] == pytest.approx(expected["last_flow"], 0.02)

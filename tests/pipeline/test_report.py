@@ -12,16 +12,17 @@ REPORT = "results/report/thalweg.html"
 def test_the_report_holds_everything_and_follows_the_parameters(project):
     project.set("runoff", None)
     project.set("basins", None)
-    project.edit("workflow/report/captions.toml", "The paper's claims", "<b>Claims</b>")
+    project.edit("workflow/report/captions.toml", "Every run's scores", "<b>Runs</b>")
     project.run("snakemake")
     page = (project.path / REPORT).read_text()
     assert not re.search(r"""(src|href)=["'](?!data:|#)""", page)
-    assert "&lt;b&gt;Claims" in page and "Runoff equations" not in page
+    assert "&lt;b&gt;Runs" in page and "Runoff equations" not in page
 
     made = project.files("results/tables", "results/figures")
     drawn_elsewhere = {f"results/tables/lake/{name}.csv" for name in ("overview", "calibration")}
     for name in made.keys() - drawn_elsewhere:
-        assert (name in page) == name.endswith((".csv", ".png"))
+        has_rows = name.endswith(".csv") and made[name].count(b"\n") > 1
+        assert (name in page) == (has_rows or name.endswith(".png"))
     assert f"{project.metrics()['north']['pga']['rmse']:.2f} (PGA-LSTM)" in page
     assert project.run("sha256sum data/raw/synthetic/lake/north/profiles.csv")[:64] in page
     assert rb"\begin{tabular}" in made["results/tables/lake/headline.tex"]
