@@ -35,9 +35,10 @@ def joined(
     """At `step`, for as long as all the `spanning` kinds of variable have been recorded."""
     series = _on_one_clock(series, step, reading)
     times = _common_times(series, step, spanning, 1 if reading.known_step else 2)
-    for s in (s for s in series if s.wanted.kind in ("flow", "rain") and s.step):
-        if (seen := s.values.dropna()).size:
-            times = up_to(_span(s._replace(values=seen), step)[1], times, step, reading)
+    if reading.known_step and not reading.is_ahead:
+        for s in series:
+            if s.wanted.kind in ("flow", "rain") and s.step and (seen := s.values.dropna()).size:
+                times = up_to(_span(s._replace(values=seen), step)[1], times, step)
     _note_flows_outside(series, times, step)
     table: dict[str, np.ndarray] = {}
     for i, s in enumerate(series):
@@ -59,12 +60,9 @@ def joined(
     return pd.DataFrame(table, times)
 
 
-def up_to(
-    latest: pd.Timestamp, times: pd.DatetimeIndex, step: pd.Timedelta, reading: Reading
-) -> pd.DatetimeIndex:
+def up_to(latest: pd.Timestamp, times: pd.DatetimeIndex, step: pd.Timedelta) -> pd.DatetimeIndex:
     """A forecast's past reaches its `latest` observation, though some weather may lag."""
-    is_past = reading.known_step and not reading.is_ahead
-    if is_past and times[-1] + step <= latest < times[-1] + step + LAG:
+    if times[-1] + step <= latest < times[-1] + step + LAG:
         return steps.grid(times[0], latest, times[0], step)
     return times
 

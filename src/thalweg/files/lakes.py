@@ -176,7 +176,7 @@ def read_weather(
     if last_cast:
         times = pd.DatetimeIndex(table.index)
         evening = (last_cast + DAY - pd.Timedelta("1s")).tz_localize(times.tz, ambiguous=False)
-        table = table.reindex(joins.up_to(evening, times, step, reading))
+        table = table.reindex(joins.up_to(evening, times, step))
     told = [*(file.summary() for file in files), joins.period(table, step)]
     for name in derived:
         table[name] = DERIVED[name][1](table)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Flows are in another unit if their volume, and most of them, are so many times off.
 FAR, FAR_IN_A_SEASON, MOSTLY = 10, 200, 0.7
-YEAR = 365 * DAY
+ALL_SEASONS = 365 * DAY
 FEWEST, LATEST = 30 * DAY, 90 * DAY  # of flows that can show it, and that are checked first
 
 
@@ -61,7 +61,8 @@ def hindcast(
 def _check_unit(fitted: Fitted, past: xr.Dataset) -> None:
     """The latest flows come first, since they are quick to check and nearly always pass."""
     latest = past.isel(time=slice(-(LATEST // fitted.equation.step), None))
-    far = FAR if int(past["flow"].count()) * fitted.equation.step >= YEAR else FAR_IN_A_SEASON
+    observed_for = int(past["flow"].count()) * fitted.equation.step
+    far = FAR if observed_for >= ALL_SEASONS else FAR_IN_A_SEASON
     if _factor_off(fitted, latest, far) and (factor := _factor_off(fitted, past, far)):
         raise InputError(
             f"the flow is unlike that of the fit: it is {factor:.2g} times what this weather "
